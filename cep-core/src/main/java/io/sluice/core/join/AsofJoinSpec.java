@@ -26,6 +26,12 @@ import java.util.List;
  * @param ttl see {@link StateTtl}; the events of both inputs use a key
  */
 public record AsofJoinSpec(Join join, long gap, long ttl) implements OperatorSpec {
+  public AsofJoinSpec {
+    if (join.condition() != null || join.type().padsRightRows()) {
+      throw new IllegalArgumentException("Not an ASOF JOIN: " + join.explain());
+    }
+  }
+
   @Override
   public Operator create(OperatorContext context, Receiver output) {
     return new AsofJoinOperator(this, null, context, output);

@@ -2,6 +2,9 @@ package io.sluice.planner.finite;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterators;
+import com.google.common.collect.PeekingIterator;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.LongColumn;
@@ -10,23 +13,27 @@ import io.sluice.core.join.Join;
 import io.sluice.core.operator.JoinCondition;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.ranking.SortKey;
+import io.sluice.core.spi.Field;
+import io.sluice.core.state.Keys;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.spill.ExternalSort;
 import io.sluice.planner.spill.HashPartitions;
 import io.sluice.planner.spill.Positions;
+import io.sluice.planner.spill.RowOrder;
 import io.sluice.planner.spill.SpillFile;
 import io.sluice.planner.spill.SpillingState;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Holds the right input of a {@link HashJoin} in memory while it fits. If it does not, both inputs
  * go to hash partitions, which are joined one by one, and the pairs are sorted into the order that
  * they would have had. A partition that no hash can split is joined one piece of its right rows at
- * a time.
+ * a time; for an ASOF JOIN it is sorted first, so that a left row need not meet every piece.
  */
 final class SpilledJoin extends SpillingState {
   private final HashJoin spec;
@@ -134,6 +141,11 @@ final class SpilledJoin extends SpillingState {
           split(leftRows, rightRows, level + 1, pairs);
           continue;
         }
+        if (rest.hasNext() && spec.nearest() != null) {
+          table = null;
+          merge(leftRows, rightRows, spec.nearest(), pairs);
+          continue;
+        }
         probe(leftRows, pairs);
         while (rest.hasNext()) {
           load(rest);
@@ -152,6 +164,63 @@ final class SpilledJoin extends SpillingState {
       leftRows.close();
       joinPartitions(lefts, rights, level, pairs);
     }
+  }
+
+  /**
+   * A batch of left rows meets the pieces from that of its first row's partner to that of its
+   * last's.
+   */
+  private void merge(
+      SpillFile leftRows, SpillFile rightRows, HashJoin.Nearest nearest, Consumer<Batch> pairs) {
+    Join join = numbered.join();
+    List<Integer> leftOrder =
+        ImmutableList.<Integer>builder().addAll(join.leftKeys()).add(nearest.leftColumn()).build();
+    List<Integer> rightOrder =
+        ImmutableList.<Integer>builder()
+            .addAll(join.rightKeys())
+            .add(nearest.rightColumn())
+            .build();
+    List<SortKey> ofBoth = sortKeys(IntStream.range(0, leftOrder.size()).boxed().toList(), nearest);
+    try (SpillFile lefts = new SpillFile(run, join.left());
+        SpillFile rights = new SpillFile(run, join.right())) {
+      sort(leftRows, join.left(), sortKeys(leftOrder, nearest), lefts);
+      sort(rightRows, join.right(), sortKeys(rightOrder, nearest), rights);
+      PeekingIterator<Batch> rest = Iterators.peekingIterator(rights.iterator());
+      JoinProbe probe = probeOfNextPiece(rest, pairs);
+      for (Batch left : lefts) {
+        probe.join(left);
+        Column[] values = Keys.columns(left.rows(), leftOrder);
+        while (rest.hasNext()
+            && RowOrder.compare(
+                    ofBoth,
+                    Keys.columns(rest.peek().rows(), rightOrder),
+                    0,
+                    values,
+                    left.size() - 1)
+                < (nearest.orEqual() ? 1 : 0)) {
+          probe = probeOfNextPiece(rest, pairs);
+          probe.join(left);
+        }
+      }
+      table = null;
+    }
+  }
+
+  private static List<SortKey> sortKeys(List<Integer> columns, HashJoin.Nearest nearest) {
+    return columns.stream().map(column -> new SortKey(column, nearest.above(), false)).toList();
+  }
+
+  private void sort(SpillFile rows, List<Field> fields, List<SortKey> keys, SpillFile sorted) {
+    try (ExternalSort sort = new ExternalSort(run, fields, keys, Long.MAX_VALUE)) {
+      rows.forEach(sort::add);
+      rows.close();
+      sort.give(sorted::add);
+    }
+  }
+
+  private JoinProbe probeOfNextPiece(Iterator<Batch> rows, Consumer<Batch> pairs) {
+    load(rows);
+    return new JoinProbe(numbered, requireNonNull(inMemory()), run.context(), pairs);
   }
 
   /** Makes the table of as many of the rows as fit. */

@@ -3,6 +3,7 @@ package io.sluice.planner.translate;
 import io.sluice.core.join.Join;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.planner.codegen.ConstantEvaluator;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.plan.RelOptUtil;
@@ -23,9 +24,10 @@ record AsofJoinTranslator(FromTranslator from, AsofJoin join) {
     Join.Type type = join.getJoinType() == JoinRelType.LEFT_ASOF ? Join.Type.LEFT : Join.Type.INNER;
     int width = join.getLeft().getRowType().getFieldCount();
     RexCall match = (RexCall) join.getMatchCondition();
+    // Calcite admits only equalities of columns, and literals.
     List<RexNode> on = new ArrayList<>(RowTranslator.conjuncts(join.getCondition()));
-    on.removeIf(RexNode::isAlwaysTrue);
-    FromTranslator.refuseOverIn(on);
+    List<RexNode> literals = on.stream().filter(ConstantEvaluator::isConstant).toList();
+    on.removeAll(literals);
     ImmutableBitSet used = needed.union(RelOptUtil.InputFinder.bits(on, match));
 
     // A condition on the right side would give an event another partner.
@@ -37,10 +39,14 @@ record AsofJoinTranslator(FromTranslator from, AsofJoin join) {
                         && Expressions.inputsOf(List.of(condition)).length() <= width)
             .toList();
     Relation left = side(join.getLeft(), onLeft, used.intersect(ImmutableBitSet.range(width)));
-    Relation right = side(join.getRight(), List.of(), Expressions.after(used, width));
+    Relation right =
+        side(
+            join.getRight(),
+            literals.stream().filter(literal -> !literal.isAlwaysTrue()).toList(),
+            Expressions.after(used, width));
     TimeBounds bounds =
         new TimeBounds(new JoinPredicates(List.of(match), width, type), left, right);
-    check(bounds, left, right);
+    check(bounds);
     if (!bounds.conditions().contains(match)) {
       on.add(
           Expressions.REX.makeCall(
@@ -65,7 +71,7 @@ record AsofJoinTranslator(FromTranslator from, AsofJoin join) {
     return rows;
   }
 
-  private static void check(TimeBounds bounds, Relation left, Relation right) {
+  private static void check(TimeBounds bounds) {
     if (bounds.lower() != Long.MIN_VALUE) {
       throw new SluiceException(
           ErrorCode.UNSUPPORTED_QUERY,
@@ -76,10 +82,9 @@ record AsofJoinTranslator(FromTranslator from, AsofJoin join) {
     if (bounds.upper() == Long.MAX_VALUE) {
       throw new SluiceException(
           ErrorCode.UNSUPPORTED_QUERY,
-          "In a continuous query, MATCH_CONDITION must compare the times of the two sides, as DATETIME or in milliseconds. On the left it needs %s; on the right, %s"
-              .formatted(
-                  WindowTranslator.timeAdvice(left.source().traits()),
-                  WindowTranslator.timeAdvice(right.source().traits())));
+          "In a continuous query, MATCH_CONDITION must compare the times of the two sides. Each is"
+              + " rowtime, a TIMESTAMP column that is a DATETIME or in milliseconds, or a bound of"
+              + " a window");
     }
   }
 

@@ -130,6 +130,35 @@ class AsofJoinPropertyTest {
     }
   }
 
+  /**
+   * Each of the two keys has many times more rows than fit in memory, and most times are shared.
+   */
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void aPlainSelectSpillsKeysOfAnySize(long seed) throws SQLException {
+    Random random = Fuzzing.random(seed);
+    try (Database database = new Database(Map.of("maxQueryState", "48KiB"))) {
+      define(database, "0s");
+      for (String stream : List.of("a", "b")) {
+        try (Appender appender = database.appender(stream)) {
+          for (int row = 0; row < 3000; row++) {
+            send(
+                appender,
+                stream,
+                random.nextInt(4) == 0 ? null : Long.valueOf(random.nextInt(2)),
+                random.nextInt(3) == 0 ? 200 : random.nextInt(400));
+          }
+        }
+      }
+
+      for (Form form : FORMS) {
+        assertThat(pairs(database, "(" + form.sql("a", "b") + ")"))
+            .as("%s", form)
+            .isEqualTo(form.search(sent.get("a"), sent.get("b")));
+      }
+    }
+  }
+
   private void check(Database database) throws SQLException {
     database.run(
         "CREATE TABLE kept (id BIGINT, k BIGINT, ts DATETIME)", "INSERT INTO kept SELECT * FROM a");
@@ -173,15 +202,19 @@ class AsofJoinPropertyTest {
         for (int rows = random.nextInt(25); rows >= 0; rows--) {
           now += 1000L * random.nextInt(2);
           long lag = 1000L * random.nextInt(random.nextInt(4) == 0 ? mostSecondsLate : 4);
-          Event event =
-              new Event(
-                  sent.get(stream).size(),
-                  random.nextInt(10) == 0 ? null : Long.valueOf(random.nextInt(5)),
-                  now - lag);
-          sent.get(stream).add(event);
-          appender.append(event.id).append(event.k).append(event.t).endRow();
+          send(
+              appender,
+              stream,
+              random.nextInt(10) == 0 ? null : Long.valueOf(random.nextInt(5)),
+              now - lag);
         }
       }
     }
+  }
+
+  private void send(Appender appender, String stream, Long key, long time) throws SQLException {
+    Event event = new Event(sent.get(stream).size(), key, time);
+    sent.get(stream).add(event);
+    appender.append(event.id).append(key).append(time).endRow();
   }
 }
