@@ -29,6 +29,7 @@ class FlinkCasesIT {
           "computed-columns.case topics", "is a stream of TYPE='mqtt'",
           "order-of-time-under-now.case counts", "is a materialized view",
           "replay-gives-no-partial-window.case q", "REPLAY reads the gateway's history",
+          "series-view-is-corrected.case changes", "is a materialized view",
           "view-is-corrected.case c", "is a materialized view");
   private static SmallCluster cluster;
 
