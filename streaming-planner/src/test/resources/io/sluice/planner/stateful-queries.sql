@@ -32,6 +32,10 @@ SELECT STREAM a.v, b.v FROM s a LEFT JOIN s b ON a.k = b.k AND a.v < b.v AND b.t
 SELECT STREAM a.v, b.w FROM s a LEFT ASOF JOIN t b MATCH_CONDITION a.ts >= b.ts ON a.k = b.k
 SELECT IRSTREAM a.v, b.w FROM s#time(50 msec) a JOIN t#length(4) b ON a.k = b.k WHERE a.v > 1
 SELECT IRSTREAM a.k, a.total, b.most FROM (SELECT k, SUM(v) AS total FROM s#length(6) GROUP BY k) a JOIN (SELECT k, MAX(w) AS most FROM t GROUP BY k) b ON a.k = b.k
+SELECT a.v, b.w FROM s a UNIDIRECTIONAL LEFT JOIN t#time(50 msec) b ON a.k = b.k AND a.v < b.v
+SELECT v, (SELECT MAX(w) FROM s#length(4)) FROM s WHERE v NOT IN (SELECT v FROM t#unique(k))
+SELECT IRSTREAM v, (SELECT SUM(b.w) FROM t#length(6) b WHERE b.k = a.k AND b.v < a.v) FROM s#length(5) a
+SELECT IRSTREAM v, (SELECT n FROM places WHERE places.k = s.k) FROM s#length(5)
 SELECT IRSTREAM v, n FROM s#length(5) JOIN places ON s.k = places.k
 SELECT STREAM n, COUNT(*) FROM s JOIN places ON s.k = places.k GROUP BY n
 SELECT STREAM k, COUNT(*) FROM (SELECT k FROM s UNION ALL SELECT k FROM t) GROUP BY k, TUMBLINGWINDOW(ms, 70)

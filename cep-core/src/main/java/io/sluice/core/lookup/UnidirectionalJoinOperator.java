@@ -1,6 +1,7 @@
 package io.sluice.core.lookup;
 
 import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Rows;
 import io.sluice.core.join.HeldTable;
 import io.sluice.core.join.Join;
 import io.sluice.core.operator.JoinCondition;
@@ -20,10 +21,13 @@ final class UnidirectionalJoinOperator implements Operator, Stateful {
   private static final long NO_CTI = Long.MIN_VALUE;
   private static final long ENDED = Long.MAX_VALUE;
 
+  /** Up to so many rows of a key are tested together with those of other events. */
+  private static final int FEW_ROWS = 32;
+
   private final Join join;
   private final int eventPort;
   private final boolean hasLifetimes;
-  private final int mostCandidates;
+  private final int enough;
   private final JoinCondition.@Nullable Matcher condition;
   private final OperatorContext context;
   private final Receiver output;
@@ -33,7 +37,7 @@ final class UnidirectionalJoinOperator implements Operator, Stateful {
   private final long[] ctis = {NO_CTI, NO_CTI};
   private long passedOn = NO_CTI;
   private boolean gaveRows;
-  private int changesUnchecked;
+  private int rowsUnchecked;
 
   UnidirectionalJoinOperator(
       UnidirectionalJoinSpec spec, OperatorContext context, Receiver output) {
@@ -42,8 +46,7 @@ final class UnidirectionalJoinOperator implements Operator, Stateful {
     this.eventPort = spec.eventPort();
     this.hasLifetimes = spec.probe().pinning() == TemporalJoinSpec.Pinning.EDGES;
     this.condition = join.condition() == null ? null : join.condition().create(context);
-    this.mostCandidates =
-        summary == null || condition != null ? PartnerSummary.ALL_PARTNERS : summary.enough();
+    this.enough = summary == null ? PartnerSummary.ALL_PARTNERS : summary.enough();
     this.context = context;
     this.output = output;
     this.table = new HeldTable(join);
@@ -114,7 +117,12 @@ final class UnidirectionalJoinOperator implements Operator, Stateful {
     for (int row = 0; row < events.size(); row++) {
       waiting.applyChangesBefore(events, row);
       int slot = table.first(events, row);
-      for (int found = 0; slot != HeldTable.NO_ROW && found < mostCandidates; found++) {
+      if (condition != null && enough != PartnerSummary.ALL_PARTNERS && areMany(slot)) {
+        search(events.rows(), row, slot, condition, candidates);
+        continue;
+      }
+      int most = condition == null ? enough : PartnerSummary.ALL_PARTNERS;
+      for (int found = 0; slot != HeldTable.NO_ROW && found < most; found++) {
         candidates.add(row, slot);
         slot = table.next(slot);
       }
@@ -122,11 +130,48 @@ final class UnidirectionalJoinOperator implements Operator, Stateful {
     candidates.flush(events.size());
   }
 
+  private boolean areMany(int first) {
+    int slot = first;
+    for (int seen = 0; seen < FEW_ROWS && slot != HeldTable.NO_ROW; seen++) {
+      slot = table.next(slot);
+    }
+    return slot != HeldTable.NO_ROW;
+  }
+
+  /** Tests ever more rows at once, and stops when enough have passed. */
+  private void search(
+      Rows events, int row, int first, JoinCondition.Matcher matcher, Candidates candidates) {
+    int slot = first;
+    int found = 0;
+    for (int size = 4;
+        slot != HeldTable.NO_ROW && found < enough;
+        size = Math.min(4 * size, Batch.PREFERRED_SIZE)) {
+      int[] slots = new int[size];
+      int count = 0;
+      for (; count < size && slot != HeldTable.NO_ROW; slot = table.next(slot)) {
+        slots[count++] = slot;
+      }
+      int[] rows = new int[count];
+      Arrays.fill(rows, row);
+      int[] passed = new int[count];
+      int passedCount =
+          matcher.select(events.gather(rows, count).beside(table.gather(slots, count)), passed);
+      for (int pair = 0; pair < passedCount && found < enough; pair++, found++) {
+        candidates.add(row, slots[passed[pair]]);
+      }
+      countWork(count);
+    }
+  }
+
   private void apply(Batch changes, int from, int to) {
     table.apply(changes, from, to);
-    changesUnchecked += to - from;
-    if (changesUnchecked > Batch.PREFERRED_SIZE) {
-      changesUnchecked = 0;
+    countWork(to - from);
+  }
+
+  private void countWork(int rows) {
+    rowsUnchecked += rows;
+    if (rowsUnchecked > Batch.PREFERRED_SIZE) {
+      rowsUnchecked = 0;
       context.checkAlive();
     }
   }

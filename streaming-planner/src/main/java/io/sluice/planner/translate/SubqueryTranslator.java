@@ -12,6 +12,7 @@ import io.sluice.planner.codegen.Fallibility;
 import io.sluice.planner.function.SubqueryOperator;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.runtime.CalcSpec;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -37,6 +38,7 @@ record SubqueryTranslator(BiFunction<RelNode, Demand, Relation> inputs) {
   static final String SELECT_IT = "give its value a column in a SELECT in FROM";
 
   private static final RexBuilder REX = Expressions.REX;
+  private static final RexNode ONE_ROW = REX.makeBigintLiteral(BigDecimal.ONE);
   private static final AggregateCall COUNT = AggregateCall.of(AggregateKind.COUNT);
 
   static void refuseIn(List<RexNode> expressions, String place, String advice) {
@@ -296,7 +298,7 @@ record SubqueryTranslator(BiFunction<RelNode, Demand, Relation> inputs) {
               });
       List<RexNode> results = probe(new SubqueryProbe(inner, arguments, calls, 2), false);
       return Expressions.onlyIf(
-          REX.makeCall(SqlStdOperatorTable.EQUALS, results.get(0), Expressions.ONE),
+          REX.makeCall(SqlStdOperatorTable.EQUALS, results.get(0), ONE_ROW),
           Expressions.resolve(value, Expressions.concat(operands(), results)).get(0));
     }
 
@@ -382,7 +384,7 @@ record SubqueryTranslator(BiFunction<RelNode, Demand, Relation> inputs) {
   }
 
   private static RexNode isPositive(RexNode count) {
-    return REX.makeCall(SqlStdOperatorTable.GREATER_THAN_OR_EQUAL, count, Expressions.ONE);
+    return REX.makeCall(SqlStdOperatorTable.GREATER_THAN_OR_EQUAL, count, ONE_ROW);
   }
 
   private static RexNode isGreater(RexNode count, RexNode other) {
