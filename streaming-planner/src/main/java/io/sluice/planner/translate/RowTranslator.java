@@ -64,6 +64,15 @@ final class RowTranslator {
               stateTtl);
       all = Expressions.readAppended(all, early, width);
     }
+    List<RexCall> onTables = SubqueryTranslator.readOnArrival(all);
+    if (!onTables.isEmpty()) {
+      all = Expressions.readAppended(all, onTables, rows.columns().size());
+      rows =
+          subqueries.expand(
+              rows.select(
+                  Expressions.concat(
+                      rows.columns(), onTables.stream().map(rows::resolve).toList())));
+    }
     List<ImmutableBitSet> used = Expressions.inputsFromEach(all);
     for (int index = 0; index < conditions.size(); index++) {
       // A window would otherwise carry, and so read, columns that nothing after it uses.

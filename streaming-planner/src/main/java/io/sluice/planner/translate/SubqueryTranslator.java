@@ -8,6 +8,7 @@ import io.sluice.core.lookup.PartnerSummary;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.codegen.Fallibility;
 import io.sluice.planner.function.SubqueryOperator;
 import io.sluice.planner.plan.PlanNode;
@@ -64,6 +65,28 @@ record SubqueryTranslator(BiFunction<RelNode, Demand, Relation> inputs) {
       }
     }
     return early;
+  }
+
+  /**
+   * The subqueries on tables that must be read ahead of their turn, since an event may have to wait
+   * for one on a stream, and the table could change meanwhile.
+   */
+  static List<RexCall> readOnArrival(List<RexNode> expressions) {
+    List<RexCall> calls = Expressions.find(expressions, FiniteSubqueries::isSubquery);
+    return calls.stream().noneMatch(SubqueryTranslator::readsStream)
+        ? List.of()
+        : calls.stream()
+            .filter(
+                call ->
+                    !readsStream(call)
+                        && call.getOperands().stream().allMatch(Fallibility::cannotFail))
+            .toList();
+  }
+
+  private static boolean readsStream(RexCall call) {
+    return TemporalJoinTranslator.named(
+            ((SubqueryOperator) call.getOperator()).definition().query())
+        .anyMatch(stream -> stream.kind() == StreamSchema.Kind.STREAM);
   }
 
   /** As {@link RowTranslator#filter}, for a condition that may have subqueries. */

@@ -99,7 +99,7 @@ final class TemporalJoinTranslator {
         && named(events).anyMatch(stream -> stream.kind() == StreamSchema.Kind.STREAM);
   }
 
-  private static Stream<StreamSchema> named(RelNode rel) {
+  static Stream<StreamSchema> named(RelNode rel) {
     return rel instanceof TableScan scan
         ? Stream.of(scan.getTable().unwrapOrThrow(StreamTable.class).stream())
         : rel.getInputs().stream().flatMap(TemporalJoinTranslator::named);

@@ -109,6 +109,9 @@ final class EveryOperator {
           "STREAM * FROM s MATCH_RECOGNIZE (PARTITION BY k ORDER BY ts MEASURES FIRST(a.v) AS low,"
               + " SUM(b.v) AS total PATTERN (a b+ c) WITHIN INTERVAL '2' SECOND DEFINE b AS b.v >"
               + " PREV(b.v), c AS c.v < PREV(c.v))",
+          "IRSTREAM v, (SELECT MAX(x) FROM s#length(4)) AS most FROM s#length(3) WHERE k IN (SELECT"
+              + " k FROM t#time(1 sec))",
+          "STREAM s.v, t.v AS other FROM s UNIDIRECTIONAL LEFT JOIN t#unique(k) ON s.k = t.k",
           "IRSTREAM * FROM v1");
 
   private EveryOperator() {}
