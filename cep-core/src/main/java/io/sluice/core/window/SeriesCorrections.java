@@ -27,6 +27,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -213,17 +214,13 @@ final class SeriesCorrections {
     }
 
     private void fill(@Nullable Last last, long from, long to, boolean wanted) {
-      for (long window = from; last != null && window < to && rows.fills(last, window); window++) {
-        long empty = window;
-        if (rows.isPastLimit(last, empty)) {
-          if (wanted && !rows.isPastLimit(last, empty - 1)) {
-            rows.reportLimit(last);
-          }
-          break;
-        }
-        if (grid.exists(empty)) {
-          count(empty, () -> rows.ofEmpty(last, empty, null), last.key(), wanted);
-        }
+      if (last == null) {
+        return;
+      }
+      LongConsumer each =
+          window -> count(window, () -> rows.ofEmpty(last, window, null), last.key(), wanted);
+      if (!rows.forEachFilled(last, from, to, each) && wanted) {
+        rows.reportLimit(last);
       }
       rows.context().checkAlive();
     }

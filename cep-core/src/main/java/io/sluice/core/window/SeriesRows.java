@@ -14,6 +14,7 @@ import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,6 +61,19 @@ record SeriesRows(WindowSeriesSpec spec, Grid grid, OperatorContext context) {
   /** Whether a later window is filled, but for the limit. */
   boolean fills(Last last, long window) {
     return spec.fill() != Fill.NONE && isRemembered(last, window);
+  }
+
+  /** Visits those of a range of empty windows that get a row. False if the limit begins in it. */
+  boolean forEachFilled(Last last, long from, long to, LongConsumer action) {
+    for (long window = from; window < to && fills(last, window); window++) {
+      if (isPastLimit(last, window)) {
+        return isPastLimit(last, window - 1);
+      }
+      if (grid.exists(window)) {
+        action.accept(window);
+      }
+    }
+    return true;
   }
 
   Last after(@Nullable Last last, Input row) {

@@ -29,6 +29,7 @@ import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -40,19 +41,7 @@ final class WindowSeriesOperator extends TimedOperator implements WindowTable.Us
       Comparator.<Series>comparingLong(series -> series.last.window())
           .thenComparing(series -> series.last.key(), Values.ORDER);
 
-  /** An input row whose window has yet to be given. */
-  private static final class Pending {
-    final Input row;
-
-    /** The next row of its key, for {@link Fill#LINEAR}. */
-    @Nullable Input next;
-
-    Pending(Input row) {
-      this.row = row;
-    }
-  }
-
-  private record Series(int slot, Last last, @Nullable Input next) {
+  private record Series(int slot, Last last) {
     long bytes() {
       return BYTES_PER_KEY + ValueSizes.estimate(last.key()) + ValueSizes.estimate(last.kept());
     }
@@ -71,7 +60,9 @@ final class WindowSeriesOperator extends TimedOperator implements WindowTable.Us
   private final NavigableSet<Series> filling = new TreeSet<>(OLDEST_FIRST);
 
   private final NavigableSet<Series> resting = new TreeSet<>(OLDEST_FIRST);
-  private final NavigableMap<Long, List<Pending>> pending = new TreeMap<>();
+
+  /** The input rows whose windows have yet to be given. */
+  private final NavigableMap<Long, List<Input>> pending = new TreeMap<>();
 
   /** The first window that has not been given. */
   private long open = Long.MIN_VALUE;
@@ -118,7 +109,7 @@ final class WindowSeriesOperator extends TimedOperator implements WindowTable.Us
     long[] starts = ((LongColumn) input[input.length - 2]).values();
     long[] ends = ((LongColumn) input[input.length - 1]).values();
     for (int row = from; row < to; row++) {
-      giveEndedBy(batch.dueAt(row));
+      giveBefore(firstEndingAfter(batch.dueAt(row)));
       long window = grid.firstEndingAfter(ends[row] - 1);
       // Where clocks jump forward, several windows may have one end.
       while (grid.start(window) < starts[row]) {
@@ -126,7 +117,7 @@ final class WindowSeriesOperator extends TimedOperator implements WindowTable.Us
       }
       Input values = new Input(window, batch.rows().box(row, spec.input()));
       if (!batch.isLate(row)) {
-        pending.computeIfAbsent(window, unused -> new ArrayList<>()).add(new Pending(values));
+        pending.computeIfAbsent(window, unused -> new ArrayList<>()).add(values);
         bytes += ValueSizes.estimate(values.values());
       } else if ((corrections == null
               || !corrections.note(values, batch.isRemoval(row), batch.dueAt(row)))
@@ -139,28 +130,22 @@ final class WindowSeriesOperator extends TimedOperator implements WindowTable.Us
   @Override
   protected void catchUp(long time) {
     correct();
-    if (time != Long.MIN_VALUE && spec.fill() != Fill.LINEAR) {
-      giveBefore(
-          Math.min(firstUnfilled, grid.firstEndingAfter(Math.min(time, Values.LAST_INSTANT))));
+    if (time != Long.MIN_VALUE) {
+      giveBefore(Math.min(firstUnfilled, firstEndingAfter(time)));
     }
   }
 
   @Override
   protected void end() {
     correct();
-    if (spec.fill() == Fill.LINEAR) {
-      Map<Integer, Input> following = new HashMap<>();
-      for (List<Pending> window : pending.descendingMap().values()) {
-        for (Pending each : window) {
-          each.next = following.put(keys.add(rows.keyOf(each.row)), each.row);
-        }
-      }
-    }
     if (!pending.isEmpty()) {
       giveBefore(pending.lastKey() + 1);
     }
     if (cti() != Long.MIN_VALUE) {
       giveBefore(Math.min(firstUnfilled, firstStartingAfter(cti())));
+    }
+    if (spec.fill() == Fill.LINEAR) {
+      resting.forEach(series -> giveLine(series.last, open, null));
     }
   }
 
@@ -169,14 +154,12 @@ final class WindowSeriesOperator extends TimedOperator implements WindowTable.Us
     return spec.fill() == Fill.LINEAR || firstUnfilled != Long.MAX_VALUE ? Long.MIN_VALUE : cti();
   }
 
-  private long firstStartingAfter(long time) {
-    return grid.lastStartingBy(Math.min(time, Values.LAST_INSTANT)) + 1;
+  private long firstEndingAfter(long time) {
+    return grid.firstEndingAfter(Math.min(time, Values.LAST_INSTANT));
   }
 
-  private void giveEndedBy(long time) {
-    if (spec.fill() != Fill.LINEAR) {
-      giveBefore(grid.firstEndingAfter(Math.min(time, Values.LAST_INSTANT)));
-    }
+  private long firstStartingAfter(long time) {
+    return grid.lastStartingBy(Math.min(time, Values.LAST_INSTANT)) + 1;
   }
 
   private void giveBefore(long limit) {
@@ -195,9 +178,9 @@ final class WindowSeriesOperator extends TimedOperator implements WindowTable.Us
 
   private void give(long window) {
     buffer.beginUpdate();
-    for (Pending each : Objects.requireNonNullElse(pending.remove(window), List.<Pending>of())) {
-      bytes -= ValueSizes.estimate(each.row.values());
-      take(each.row, each.next);
+    for (Input row : Objects.requireNonNullElse(pending.remove(window), List.<Input>of())) {
+      bytes -= ValueSizes.estimate(row.values());
+      take(row);
     }
     while (!filling.isEmpty() && rows.isPastLimit(filling.first().last, window)) {
       rows.reportLimit(filling.first().last);
@@ -208,20 +191,33 @@ final class WindowSeriesOperator extends TimedOperator implements WindowTable.Us
         if (series.last.window() == window) {
           break;
         }
-        giveRow(series.last.key(), window, () -> rows.ofEmpty(series.last, window, series.next));
+        giveRow(series.last.key(), window, () -> rows.ofEmpty(series.last, window, null));
       }
     }
   }
 
-  private void take(Input row, @Nullable Input next) {
+  private void take(Input row) {
     List<?> key = rows.keyOf(row);
     int slot = keys.add(key);
     Last last = drop(slot);
     if (corrections != null) {
       corrections.store(row, last);
     }
-    keep(new Series(slot, rows.after(last, row), next), spec.fill() != Fill.NONE);
+    if (spec.fill() == Fill.LINEAR && last != null) {
+      giveLine(last, row.window(), row);
+    }
+    keep(
+        new Series(slot, rows.after(last, row)),
+        spec.fill() == Fill.CONSTANT || spec.fill() == Fill.PREVIOUS);
     giveRow(key, row.window(), () -> rows.ofInput(last, row));
+  }
+
+  private void giveLine(Last last, long before, @Nullable Input next) {
+    LongConsumer fill =
+        window -> giveRow(last.key(), window, () -> rows.ofEmpty(last, window, next));
+    if (!rows.forEachFilled(last, last.window() + 1, before, fill)) {
+      rows.reportLimit(last);
+    }
   }
 
   private void correct() {
@@ -270,7 +266,7 @@ final class WindowSeriesOperator extends TimedOperator implements WindowTable.Us
 
   /** Keeps a key whose windows before the open one have been given. */
   private void resume(int slot, Last last) {
-    keep(new Series(slot, last, null), rows.fills(last, open) && !rows.isPastLimit(last, open - 1));
+    keep(new Series(slot, last), rows.fills(last, open) && !rows.isPastLimit(last, open - 1));
   }
 
   private void keep(Series series, boolean fills) {
@@ -331,7 +327,7 @@ final class WindowSeriesOperator extends TimedOperator implements WindowTable.Us
   @Override
   protected void read(StateReader state) {
     if (cti() != Long.MIN_VALUE) {
-      open = grid.firstEndingAfter(Math.min(cti(), Values.LAST_INSTANT));
+      open = firstEndingAfter(cti());
     }
     keys.read(
         state, slot -> resume(slot, new Last(keys.box(slot), state.readLong(), state.readList())));

@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * keys, a column for each value, and the bounds; each window is one update.
  *
  * <p>One row is followed by {@link OperatorContext#maxWindowsPerEvent} filled ones at most. With
- * {@link Fill#LINEAR} it gives nothing before the end of its input, and cannot be saved.
+ * {@link Fill#LINEAR} it gives a key's empty windows with its next row, so its rows are not in
+ * order of time, and it cannot be saved.
  *
  * @param ttl a key is forgotten for the windows that start this long after its last one has ended
  * @param fillsBefore the windows that the CTI passes, and at the end of the input those that it is

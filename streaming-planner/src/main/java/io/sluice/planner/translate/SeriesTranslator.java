@@ -13,6 +13,7 @@ import io.sluice.core.window.SeriesFunction;
 import io.sluice.core.window.Window;
 import io.sluice.core.window.WindowSeriesSpec;
 import io.sluice.planner.codegen.ConstantEvaluator;
+import io.sluice.planner.finite.SortRows;
 import io.sluice.planner.function.AggregateOperator;
 import io.sluice.planner.function.Placeholders;
 import io.sluice.planner.plan.Corrections;
@@ -128,10 +129,15 @@ final class SeriesTranslator {
     Map<Integer, ColumnRole> roles = ColumnRole.groups(keys.size());
     roles.put(end - 1, ColumnRole.WINDOW_START);
     roles.put(end, ColumnRole.WINDOW_END);
+    RowSource.Planned filled =
+        new RowSource.Planned(
+            rows.feeding(operator), operator.outputFields(), roles, rows.traits());
     Relation series =
         Relation.of(
-            new RowSource.Planned(
-                rows.feeding(operator), operator.outputFields(), roles, rows.traits()));
+            fill == Fill.LINEAR
+                ? FiniteNodes.through(
+                    filled, new SortRows(filled.fields(), List.of(), Long.MAX_VALUE))
+                : filled);
     List<RexNode> columns = new ArrayList<>();
     for (RexNode group : groups) {
       int bound = bounds.indexOf(group);
