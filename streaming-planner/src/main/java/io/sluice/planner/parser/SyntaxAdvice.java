@@ -47,6 +47,10 @@ final class SyntaxAdvice {
           new Rule(
               " EXTRACT \\( [^@(]*@ [).]",
               "write EXTRACT(unit FROM time); an object's fields are read as in object.name"),
+          new Rule(" LAST_VALUE \\( \\* @ ,", "for the last event write LAST_VALUE(*)"),
+          new Rule(
+              " RETAIN @ - (UNION|INTERSECTION) ",
+              "several data windows always hold only the events that all of them hold"),
           new Rule(" TOP @ 0", "in place of TOP, end the query with LIMIT"),
           new Rule(" EMIT @ CHANGES", "in place of EMIT CHANGES, write SELECT STREAM"),
           new Rule(" (FROM|DISTINCT|\\*) @ I?R?STREAM ", "it goes right after SELECT"),
