@@ -197,7 +197,7 @@ final class ExpressionLowering {
     }
     throw new SluiceException(
         ErrorCode.UNSUPPORTED_QUERY,
-        "A subquery inside an expression cannot run on a stream; put the subquery in FROM instead");
+        "A subquery or OVER cannot stand in this place; compute it in a subquery in FROM");
   }
 
   private RexNode literal(RexLiteral literal) {
