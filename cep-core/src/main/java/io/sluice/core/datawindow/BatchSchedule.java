@@ -23,7 +23,7 @@ final class BatchSchedule {
   private final DataWindow window;
   private final long size;
 
-  /** {@link Operator#NO_DEADLINE} if only the size counts. */
+  /** {@code NO_DEADLINE} if only the size counts. */
   private final long millis;
 
   /** By group: its next release by time, its first event's time, and that event's number. */

@@ -133,7 +133,7 @@ final class SeriesCorrections {
           List<?> key = (List<?>) requireNonNull(boxed.value());
           Correction correction = new Correction();
           while (!ofKey.isEmpty()) {
-            update.accept(key, last -> new Replay(key, last, ofKey, correction).upTo(open));
+            update.accept(key, last -> new KeyCorrection(key, last, ofKey, correction).upTo(open));
           }
           buffer.markLate(new LateMark(lateBefore));
           correction.giveTo(buffer);
@@ -150,7 +150,7 @@ final class SeriesCorrections {
   }
 
   /** Goes through a key's windows from its first change on. */
-  private final class Replay {
+  private final class KeyCorrection {
     private final Column[] key;
     private final @Nullable Last latest;
     private final NavigableMap<Long, Optional<Input>> changed;
@@ -161,7 +161,7 @@ final class SeriesCorrections {
     private @Nullable Last was;
     private @Nullable Last is;
 
-    Replay(
+    KeyCorrection(
         List<?> key,
         @Nullable Last latest,
         NavigableMap<Long, Optional<Input>> changed,

@@ -184,7 +184,7 @@ final class WindowSeriesOperator extends TimedOperator implements WindowTable.Us
     }
     while (!filling.isEmpty() && rows.isPastLimit(filling.first().last, window)) {
       rows.reportLimit(filling.first().last);
-      resting.add(filling.pollFirst());
+      resting.add(requireNonNull(filling.pollFirst()));
     }
     if (grid.exists(window)) {
       for (Series series : filling) {
@@ -255,7 +255,7 @@ final class WindowSeriesOperator extends TimedOperator implements WindowTable.Us
   private void forgetExpired() {
     long needed = corrections == null ? open : corrections.keepFor(open);
     while (!filling.isEmpty() && !rows.isRemembered(filling.first().last, open)) {
-      resting.add(filling.pollFirst());
+      resting.add(requireNonNull(filling.pollFirst()));
     }
     while (!resting.isEmpty() && !rows.isRemembered(resting.first().last, needed)) {
       int slot = resting.first().slot;
