@@ -54,7 +54,7 @@ final class UnidirectionalJoinOperator implements Operator, Stateful {
         new ProbeOrder(
             List.of(join.left(), join.right()),
             List.of(join.leftKeys(), join.rightKeys()),
-            spec.ties(),
+            spec.order(),
             this::apply);
     this.answers = new TableAnswers(spec.probe(), this::match, context, output);
   }

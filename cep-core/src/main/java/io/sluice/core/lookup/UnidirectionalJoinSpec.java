@@ -16,13 +16,13 @@ import java.util.List;
  * it is at the CTI that the event met, and stays late.
  *
  * @param probe the join, as if the events were at port 0
- * @param ties unless they are broken as the rows came, the table is at port 0 and the events are at
- *     port 1, since a host gives an entry to the scans of its stream in the order of their ports
+ * @param order unless ties are broken as the rows came, the table is at port 0 and the events are
+ *     at port 1, since a host gives an entry to the scans of its stream in the order of their ports
  */
-public record UnidirectionalJoinSpec(TemporalJoinSpec probe, ProbeOrder.Ties ties)
+public record UnidirectionalJoinSpec(TemporalJoinSpec probe, ProbeOrder.Rules order)
     implements OperatorSpec {
   public int eventPort() {
-    return ties == ProbeOrder.Ties.AS_THEY_CAME ? 0 : 1;
+    return order.ties() == ProbeOrder.Ties.AS_THEY_CAME ? 0 : 1;
   }
 
   @Override
@@ -39,7 +39,7 @@ public record UnidirectionalJoinSpec(TemporalJoinSpec probe, ProbeOrder.Ties tie
         .with("columns", events.columns())
         .with("table columns", table)
         .with("key", probe.join().leftKeys(), probe.join().rightKeys())
-        .with("order", ties)
+        .with("order", order.ties())
         .with("pinned rows", probe.pinning())
         .with(
             "pinned columns",

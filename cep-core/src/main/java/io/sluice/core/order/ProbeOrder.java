@@ -6,6 +6,8 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import java.io.Serializable;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -21,8 +23,19 @@ public final class ProbeOrder {
     /** They share a stream, and the host gives each of its entries to the changes first. */
     CHANGES_FIRST,
     /** As CHANGES_FIRST, and both have the {@link Batch#arrival} of that stream's events. */
-    BY_ARRIVAL
+    BY_ARRIVAL,
+    /** The changes are constant rows, which come before all events. */
+    NONE
   }
+
+  /**
+   * How the inputs are put in order.
+   *
+   * @param eventsInTurn whether an update of that input may replace an earlier one that has a later
+   *     time, as a grouping's does; it then has that time too
+   */
+  public record Rules(Ties ties, boolean eventsInTurn, boolean changesInTurn)
+      implements Serializable {}
 
   /** Takes some rows of an update. */
   public interface Changes {
@@ -31,28 +44,47 @@ public final class ProbeOrder {
 
   private final TimeOrder events;
   private final TimeOrder changes;
+  private final Rules rules;
   private final Ties ties;
+
+  /** For the events and for the changes, the latest time of an update that is taken in turn. */
+  private final long[] latest = {Long.MIN_VALUE, Long.MIN_VALUE};
+
   private final TimeOrder.Consumer applier;
   private long clock;
 
   /** Waiting rows are saved in the shard of their values in {@code shardColumns}. */
   public ProbeOrder(
-      List<List<Field>> fields, List<List<Integer>> shardColumns, Ties ties, Changes consumer) {
+      List<List<Field>> fields, List<List<Integer>> shardColumns, Rules rules, Changes consumer) {
     events = new TimeOrder(fields.get(0), shardColumns.get(0), Release.REACHED);
     changes = new TimeOrder(fields.get(1), shardColumns.get(1), Release.REACHED);
-    this.ties = ties;
+    this.rules = rules;
+    ties = rules.ties;
     applier = (batch, input, from, to) -> consumer.apply(batch, from, to);
   }
 
   /** A late event keeps its mark, and has its place at the CTI that it met. */
   public void addEvents(Batch batch) {
     events.numberAfter(changes);
-    events.add(batch);
+    events.add(rules.eventsInTurn ? inTurn(batch, 0) : batch);
   }
 
   public void addChanges(Batch batch) {
+    if (ties == Ties.NONE) {
+      applier.process(batch, batch.rows().columnArray(), 0, batch.size());
+      return;
+    }
     changes.numberAfter(events);
-    changes.add(batch.asArrived());
+    changes.add(rules.changesInTurn ? inTurn(batch, 1) : batch.asArrived());
+  }
+
+  private Batch inTurn(Batch batch, int input) {
+    long[] times = new long[batch.size()];
+    for (int row = 0; row < times.length; row++) {
+      latest[input] = Math.max(latest[input], batch.dueAt(row));
+      times[row] = latest[input];
+    }
+    return batch.withStarts(times).withLate(null);
   }
 
   /**
@@ -97,11 +129,13 @@ public final class ProbeOrder {
   }
 
   public void write(int shard, StateWriter state) {
+    Arrays.stream(latest).forEach(state::writeLong);
     events.write(shard, state);
     changes.write(shard, state);
   }
 
   public void read(StateReader state) {
+    Arrays.setAll(latest, input -> Math.max(latest[input], state.readLong()));
     events.read(state);
     changes.read(state);
   }

@@ -12,6 +12,7 @@ import io.sluice.core.lookup.TemporalJoinSpec;
 import io.sluice.core.lookup.UnidirectionalJoinSpec;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.spi.Field;
+import io.sluice.core.union.UnionSpec;
 import io.sluice.planner.codegen.CalcCompiler;
 import io.sluice.planner.codegen.ExpressionText;
 import io.sluice.planner.function.ConstantOperator;
@@ -98,8 +99,19 @@ record SubqueryProbe(
     return inner.isKeyed()
         && !inner.readsOuterRow(arguments)
         && !LookupTranslator.isTable(rows)
+        && (UnidirectionalJoins.isUnwindowed(rows)
+            || !TemporalJoinTranslator.hasEvents(rows)
+            || isInOrder(((RowSource.Planned) rows.source()).node()))
         && (enough == PartnerSummary.ALL_PARTNERS
             || (arguments.isEmpty() && !TemporalJoinTranslator.hasEvents(rows)));
+  }
+
+  /** A grouping takes rows as they come, and one arm of a union may be far ahead of another. */
+  private static boolean isInOrder(PlanNode node) {
+    return !(node instanceof PlanNode.Step step)
+        || step.operator().usesTime()
+        || (!(step.operator() instanceof UnionSpec)
+            && step.drivingInputs().stream().allMatch(SubqueryProbe::isInOrder));
   }
 
   private static Relation inOrderOfTime(Relation rows, ImmutableBitSet needed) {
@@ -271,7 +283,7 @@ record SubqueryProbe(
 
   private static OperatorSpec giving(OperatorSpec spec, PartnerSummary summary) {
     if (spec instanceof UnidirectionalJoinSpec timed) {
-      return new UnidirectionalJoinSpec(timed.probe().giving(summary), timed.ties());
+      return new UnidirectionalJoinSpec(timed.probe().giving(summary), timed.order());
     }
     return spec instanceof LookupSpec lookup
         ? lookup.giving(summary)

@@ -222,7 +222,7 @@ final class TemporalJoinTranslator {
                 requireNonNull(onBounds.get(false)), events.fields(), changes.fields()));
     TemporalJoinSpec spec = new TemporalJoinSpec(join, pinningOf(events.traits()));
     PlanNode node =
-        hasEvents(table)
+        hasEvents(table) || changes.node().scans().isEmpty()
             ? UnidirectionalJoins.step(spec, events.node(), changes.node())
             : new PlanNode.Step(spec, List.of(events.node(), asOf(changes.node())));
     Relation pairs =

@@ -11,6 +11,7 @@ import io.sluice.core.lookup.UnidirectionalJoinSpec;
 import io.sluice.core.operator.LimitSpec;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.order.ProbeOrder;
+import io.sluice.core.ranking.TopNSpec;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.SkipEndEdgesSpec;
@@ -115,7 +116,11 @@ final class UnidirectionalJoins {
   }
 
   static PlanNode step(TemporalJoinSpec probe, PlanNode events, PlanNode changes) {
-    UnidirectionalJoinSpec spec = new UnidirectionalJoinSpec(probe, ties(events, changes));
+    UnidirectionalJoinSpec spec =
+        new UnidirectionalJoinSpec(
+            probe,
+            new ProbeOrder.Rules(
+                ties(events, changes), replacesRows(events), replacesRows(changes)));
     return new PlanNode.Step(
         spec, spec.eventPort() == 0 ? List.of(events, changes) : List.of(changes, events));
   }
@@ -127,7 +132,24 @@ final class UnidirectionalJoins {
         : step.drivingInputs();
   }
 
+  /** Whether its updates build on each other in the order in which they came, and not in time. */
+  private static boolean replacesRows(PlanNode node) {
+    if (!(node instanceof PlanNode.Step step) || step.operator().usesTime()) {
+      return false;
+    }
+    OperatorSpec spec = step.operator();
+    if (spec instanceof GroupAggregateSpec groups) {
+      return groups.inputRemovals() || !groups.calls().isEmpty();
+    }
+    return spec instanceof TopNSpec
+        || (spec instanceof ChangingJoinSpec join && join.join().type() != Join.Type.INNER)
+        || step.drivingInputs().stream().anyMatch(UnidirectionalJoins::replacesRows);
+  }
+
   private static ProbeOrder.Ties ties(PlanNode events, PlanNode changes) {
+    if (changes.scans().isEmpty()) {
+      return ProbeOrder.Ties.NONE;
+    }
     if (Collections.disjoint(streamsOf(events), streamsOf(changes))) {
       return ProbeOrder.Ties.AS_THEY_CAME;
     }
