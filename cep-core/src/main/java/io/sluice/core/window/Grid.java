@@ -66,11 +66,12 @@ public final class Grid {
 
   public long end(long window) {
     long from = periodStart(window);
-    long steps = (Math.floorMod(window, stepsPerPeriod) + 1) * step;
-    return toInstant(
-        unevenPeriods
-            ? Math.min(timeAt(from + size), timeAt(from) + steps)
-            : timeAt(from + Math.min(size, steps)));
+    long steps = Math.floorMod(window, stepsPerPeriod) + 1;
+    if (unevenPeriods) {
+      long length = Math.max(0, steps - unusedSteps(from)) * step;
+      return toInstant(Math.min(timeAt(from + size), timeAt(from) + length));
+    }
+    return toInstant(timeAt(from + Math.min(size, steps * step)));
   }
 
   /** The first window that ends after the time. */
@@ -78,8 +79,12 @@ public final class Grid {
     long local = toLocal(time);
     long sinceOffset = positionOf(local) - offset;
     long period = Math.floorDiv(sinceOffset - size, slide) + 1;
-    long inPeriod = unevenPeriods ? local - timeAt(period * slide) : sinceOffset - period * slide;
-    return period * stepsPerPeriod + Math.max(0, inPeriod) / step;
+    long from = period * slide;
+    long steps =
+        unevenPeriods
+            ? unusedSteps(from) + (local - timeAt(from)) / step
+            : Math.max(0, sinceOffset - from) / step;
+    return period * stepsPerPeriod + steps;
   }
 
   /** The last window that starts at or before the time. */
@@ -98,6 +103,14 @@ public final class Grid {
 
   private long periodStart(long window) {
     return Math.floorDiv(window, stepsPerPeriod) * slide + offset;
+  }
+
+  /**
+   * A short period leaves out its first numbers, so that the one after its end is the next
+   * period's.
+   */
+  private long unusedSteps(long from) {
+    return stepsPerPeriod - (timeAt(from + size) - timeAt(from) + step - 1) / step;
   }
 
   private long timeAt(long position) {
