@@ -52,10 +52,7 @@ final class SessionOperator extends WindowOperator {
     loneLength = Math.min(window.gap(), window.greatestLength());
     shardColumns = spec.shardColumns();
     sessions = new KeyTable(Keys.fields(spec.input(), window.partition()));
-    content =
-        spec instanceof WindowAggregateSpec aggregate && shardColumns.equals(window.partition())
-            ? new SessionGroups(aggregate, context)
-            : new SessionRows(spec, context);
+    content = SessionContent.of(spec, context);
   }
 
   @Override

@@ -1,8 +1,5 @@
 package io.sluice.core.window;
 
-import static java.util.Objects.requireNonNull;
-
-import io.sluice.core.aggregate.RollingAggregates;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.operator.OperatorContext;
@@ -14,27 +11,26 @@ import io.sluice.core.state.SlotLongs;
 import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.List;
 
 /** Runs a {@link Window.State}. It keeps only the partitions whose window is open. */
 final class StateWindowOperator extends WindowOperator {
-  private static final long BYTES_PER_WINDOW = 2048;
+  private static final long BYTES_PER_WINDOW = 32;
 
   private final WindowSpec spec;
   private final Window.State window;
-  private final OperatorContext context;
+
   private final KeyTable partitions;
-  private final Map<Integer, LiveEvents> open = new HashMap<>();
+  private final SessionContent content;
+  private final SlotLongs firstStarts = new SlotLongs();
   private final SlotLongs shards = new SlotLongs();
-  private long bytes;
 
   StateWindowOperator(
       WindowSpec spec, Window.State window, OperatorContext context, Receiver output) {
     super(spec, Release.REACHED, context, output);
     this.spec = spec;
     this.window = window;
-    this.context = context;
+    content = SessionContent.of(spec, context);
     partitions = new KeyTable(Keys.fields(spec.input(), window.partition()));
   }
 
@@ -56,7 +52,7 @@ final class StateWindowOperator extends WindowOperator {
       int partition = partitions.find(key, row);
       boolean opens = isTrue(input[window.opens()], row);
       if (partition != SlotPool.NONE && !(adjoins && opens)) {
-        enter(partition, start, input, row);
+        enter(partition, batch, input, row);
         if (!adjoins && isTrue(input[window.closes()], row)) {
           close(partition, start);
         }
@@ -65,38 +61,28 @@ final class StateWindowOperator extends WindowOperator {
           close(partition, start);
         }
         partition = partitions.add(key, row);
-        bytes += begin(partition, Keys.shard(shardKey, row)).bytes();
-        enter(partition, start, input, row);
+        shards.set(partition, Keys.shard(shardKey, row));
+        firstStarts.set(partition, start);
+        enter(partition, batch, input, row);
       }
     }
   }
 
-  private LiveEvents begin(int partition, int shard) {
-    LiveEvents events =
-        new LiveEvents(WindowContent.of(spec, RollingAggregates.Leaving.OLDEST_FIRST, context));
-    open.put(partition, events);
-    shards.set(partition, shard);
-    return events;
-  }
-
-  private void enter(int partition, long start, Column[] input, int row) {
-    LiveEvents events = requireNonNull(open.get(partition));
-    bytes -= events.bytes();
-    events.enter(start, input, row, isVisible(input, row));
-    bytes += events.bytes();
+  private void enter(int partition, Batch batch, Column[] input, int row) {
+    if (isVisible(input, row)) {
+      content.add(partition, input, batch.starts(), row);
+    }
   }
 
   private void close(int partition, long time) {
-    LiveEvents events = requireNonNull(open.remove(partition));
-    bytes -= events.bytes();
+    results.begin(firstStarts.get(partition), time + 1);
+    content.close(List.of(partition), results);
     partitions.remove(partition);
-    results.begin(events.start(events.oldest()), time + 1);
-    events.give(results);
   }
 
   @Override
   protected long ownBytes() {
-    return bytes + partitions.bytes() + BYTES_PER_WINDOW * open.size();
+    return content.bytes() + partitions.bytes() + BYTES_PER_WINDOW * partitions.size();
   }
 
   @Override
@@ -106,7 +92,8 @@ final class StateWindowOperator extends WindowOperator {
         state,
         partition -> {
           state.writeInt(shard);
-          requireNonNull(open.get(partition)).write(0, state);
+          state.writeLong(firstStarts.get(partition));
+          content.write(partition, state);
         });
   }
 
@@ -115,9 +102,9 @@ final class StateWindowOperator extends WindowOperator {
     partitions.read(
         state,
         partition -> {
-          LiveEvents events = begin(partition, state.readInt());
-          events.read(state);
-          bytes += events.bytes();
+          shards.set(partition, state.readInt());
+          firstStarts.set(partition, state.readLong());
+          content.read(partition, state);
         });
   }
 }

@@ -4,19 +4,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.core.aggregate.AggregateCall;
 import io.sluice.core.aggregate.AggregateKind;
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Rows;
 import io.sluice.core.harness.Harness;
+import io.sluice.core.harness.Recorder;
 import io.sluice.core.harness.Scripts;
 import io.sluice.core.harness.Step;
 import io.sluice.core.harness.Step.Event;
+import io.sluice.core.operator.Operator;
+import io.sluice.core.operator.Receiver;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.time.EventModel;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -78,6 +85,25 @@ class StateWindowTest {
                   script))
           .isEqualTo(counts);
     }
+  }
+
+  @Test
+  void keepsOnlyRunningValuesOfAnAggregate() {
+    Operator operator =
+        new WindowAggregateSpec(
+                new Window.State(0, 1, List.of()),
+                FIELDS.subList(OPENS, CLOSES + 1),
+                List.of(),
+                List.of(AggregateCall.of(AggregateKind.COUNT)))
+            .create(new Recorder(List.of()), Receiver.untimed(batch -> {}, () -> {}));
+    Rows rows =
+        Rows.of(
+            FIELDS.subList(OPENS, CLOSES + 1), Collections.nCopies(10_000, List.of(true, false)));
+
+    operator.input(0).accept(new Batch(rows, LongStream.range(0, rows.size()).toArray()));
+    operator.input(0).advance(rows.size());
+
+    assertThat(operator.stateBytes()).isBetween(1L, 2_000L);
   }
 
   private static List<List<Object>> run(WindowSpec spec, List<Step> script) {
