@@ -50,7 +50,8 @@ final class ChangingJoinOperator extends JoinOperator implements UpdateMerge.Con
             ? new UpdateMerge(
                 List.of(join.left(), join.right()),
                 List.of(join.leftKeys(), join.rightKeys()),
-                spec.mode() == ChangingJoinSpec.Mode.ORDERED_SAME_STREAM)
+                spec.mode() == ChangingJoinSpec.Mode.ORDERED_SAME_STREAM,
+                spec.inTurn())
             : null;
     Arrays.setAll(equalRows, port -> new EqualRows(rows.side(port), rows.keys));
     changes = new JoinChanges(rows, join.condition(), result, context);

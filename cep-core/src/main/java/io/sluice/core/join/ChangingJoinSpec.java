@@ -20,8 +20,15 @@ import java.util.List;
  * @param ttl see {@link StateTtl}; the time is that of the input which is behind. A row is used
  *     when it enters, and when a row with its key enters the other input. A forgotten row's pairs
  *     stay.
+ * @param inTurn for each port, whether its updates must stay in the order in which they came, as a
+ *     grouping's must; one is then no earlier than the one before
  */
-public record ChangingJoinSpec(Join join, Mode mode, long ttl) implements OperatorSpec {
+public record ChangingJoinSpec(Join join, Mode mode, long ttl, List<Boolean> inTurn)
+    implements OperatorSpec {
+  public ChangingJoinSpec(Join join, Mode mode, long ttl) {
+    this(join, mode, ttl, List.of(false, false));
+  }
+
   /** When updates are taken. */
   public enum Mode {
     /** As they come, with no need of a CTI. A late one has the time of the lower CTI. */

@@ -7,7 +7,6 @@ import io.sluice.core.spi.Field;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.io.Serializable;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -31,11 +30,9 @@ public final class ProbeOrder {
   /**
    * How the inputs are put in order.
    *
-   * @param eventsInTurn whether an update of that input may replace an earlier one that has a later
-   *     time, as a grouping's does; it then has that time too
+   * @param inTurn for the events and for the changes; see {@link UpdateTurns}
    */
-  public record Rules(Ties ties, boolean eventsInTurn, boolean changesInTurn)
-      implements Serializable {}
+  public record Rules(Ties ties, List<Boolean> inTurn) implements Serializable {}
 
   /** Takes some rows of an update. */
   public interface Changes {
@@ -44,11 +41,8 @@ public final class ProbeOrder {
 
   private final TimeOrder events;
   private final TimeOrder changes;
-  private final Rules rules;
+  private final UpdateTurns turns;
   private final Ties ties;
-
-  /** For the events and for the changes, the latest time of an update that is taken in turn. */
-  private final long[] latest = {Long.MIN_VALUE, Long.MIN_VALUE};
 
   private final TimeOrder.Consumer applier;
   private long clock;
@@ -58,7 +52,7 @@ public final class ProbeOrder {
       List<List<Field>> fields, List<List<Integer>> shardColumns, Rules rules, Changes consumer) {
     events = new TimeOrder(fields.get(0), shardColumns.get(0), Release.REACHED);
     changes = new TimeOrder(fields.get(1), shardColumns.get(1), Release.REACHED);
-    this.rules = rules;
+    turns = new UpdateTurns(rules.inTurn);
     ties = rules.ties;
     applier = (batch, input, from, to) -> consumer.apply(batch, from, to);
   }
@@ -66,7 +60,7 @@ public final class ProbeOrder {
   /** A late event keeps its mark, and has its place at the CTI that it met. */
   public void addEvents(Batch batch) {
     events.numberAfter(changes);
-    events.add(rules.eventsInTurn ? inTurn(batch, 0) : batch);
+    events.add(turns.timed(0, batch));
   }
 
   public void addChanges(Batch batch) {
@@ -75,16 +69,7 @@ public final class ProbeOrder {
       return;
     }
     changes.numberAfter(events);
-    changes.add(rules.changesInTurn ? inTurn(batch, 1) : batch.asArrived());
-  }
-
-  private Batch inTurn(Batch batch, int input) {
-    long[] times = new long[batch.size()];
-    for (int row = 0; row < times.length; row++) {
-      latest[input] = Math.max(latest[input], batch.dueAt(row));
-      times[row] = latest[input];
-    }
-    return batch.withStarts(times).withLate(null);
+    changes.add(turns.timed(1, batch.asArrived()));
   }
 
   /**
@@ -129,13 +114,13 @@ public final class ProbeOrder {
   }
 
   public void write(int shard, StateWriter state) {
-    Arrays.stream(latest).forEach(state::writeLong);
+    turns.write(state);
     events.write(shard, state);
     changes.write(shard, state);
   }
 
   public void read(StateReader state) {
-    Arrays.setAll(latest, input -> Math.max(latest[input], state.readLong()));
+    turns.read(state);
     events.read(state);
     changes.read(state);
   }

@@ -23,14 +23,20 @@ public final class UpdateMerge {
 
   private final TimeOrder[] inputs = new TimeOrder[2];
   private final boolean sameStream;
+  private final UpdateTurns turns;
 
   /**
    * Makes a merge of inputs with the given columns, whose rows are saved in the shard of their
    * values in {@code shardColumns}. If both come from the same stream, the {@link Batch#arrival} of
-   * their rows breaks ties, and updates with the same one become one update.
+   * their rows breaks ties, and updates with the same one become one update. For {@code inTurn},
+   * see {@link UpdateTurns}.
    */
   public UpdateMerge(
-      List<List<Field>> fields, List<List<Integer>> shardColumns, boolean sameStream) {
+      List<List<Field>> fields,
+      List<List<Integer>> shardColumns,
+      boolean sameStream,
+      List<Boolean> inTurn) {
+    turns = new UpdateTurns(inTurn);
     Arrays.setAll(
         inputs, port -> new TimeOrder(fields.get(port), shardColumns.get(port), Release.REACHED));
     this.sameStream = sameStream;
@@ -38,7 +44,7 @@ public final class UpdateMerge {
 
   public void add(int port, Batch batch) {
     inputs[port].numberAfter(inputs[1 - port]);
-    inputs[port].add(batch.asArrived());
+    inputs[port].add(turns.timed(port, batch.asArrived()));
   }
 
   /** The time of the earliest update, or {@link Operator#NO_DEADLINE}. */
@@ -89,11 +95,16 @@ public final class UpdateMerge {
     for (TimeOrder input : inputs) {
       input.write(shard, state);
     }
+    turns.write(state);
   }
 
+  /** Its state must be the last that was written, since format 1 had no turns. */
   public void read(StateReader state) {
     for (TimeOrder input : inputs) {
       input.read(state);
+    }
+    if (!state.isAtEnd()) {
+      turns.read(state);
     }
   }
 }

@@ -104,7 +104,12 @@ final class JoinTranslator {
     }
     return sides.result(
         new ChangingJoinSpec(
-            sides.join, mode, Math.max(sides.left.ttl(stateTtl), sides.right.ttl(stateTtl))),
+            sides.join,
+            mode,
+            Math.max(sides.left.ttl(stateTtl), sides.right.ttl(stateTtl)),
+            List.of(
+                UnidirectionalJoins.replacesRows(sides.left.node()),
+                UnidirectionalJoins.replacesRows(sides.right.node()))),
         role -> ColumnRole.NONE,
         inputs.resultsOf(null).points(inputs.changing() || type != Join.Type.INNER));
   }

@@ -120,7 +120,7 @@ final class UnidirectionalJoins {
         new UnidirectionalJoinSpec(
             probe,
             new ProbeOrder.Rules(
-                ties(events, changes), replacesRows(events), replacesRows(changes)));
+                ties(events, changes), List.of(replacesRows(events), replacesRows(changes))));
     return new PlanNode.Step(
         spec, spec.eventPort() == 0 ? List.of(events, changes) : List.of(changes, events));
   }
@@ -133,7 +133,7 @@ final class UnidirectionalJoins {
   }
 
   /** Whether its updates build on each other in the order in which they came, and not in time. */
-  private static boolean replacesRows(PlanNode node) {
+  static boolean replacesRows(PlanNode node) {
     if (!(node instanceof PlanNode.Step step) || step.operator().usesTime()) {
       return false;
     }
