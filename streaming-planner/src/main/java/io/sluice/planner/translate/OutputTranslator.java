@@ -34,6 +34,7 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.Util;
 
 /**
  * Plans Esper's output clause. Its operator comes right after the SELECT's grouping if there is
@@ -63,7 +64,8 @@ final class OutputTranslator {
     // A projection above the sort leaves out the keys that are not selected.
     RelNode top = root instanceof Project ? root.getInput(0) : root;
     Sort sort = clause.sorted() && top instanceof Sort own ? own : null;
-    RelNode select = sort == null ? root : sort.getInput();
+    RelNode select =
+        sort == null ? root : SortTranslator.ofEachWindow(sort).orElse(sort.getInput());
     Demand.Place place =
         query.aggregatesOutermost()
             ? Demand.Place.OUTERMOST_SELECT
@@ -112,6 +114,15 @@ final class OutputTranslator {
   }
 
   private Relation ofRows(Relation result) {
+    Traits traits = result.source().traits();
+    if (query.aggregatesOutermost()
+        && traits.closedBy() == null
+        && !traits.changing()
+        && (snapshot || clause.mode() == OutputRateSpec.Mode.ALL)) {
+      throw refuse(
+          "OUTPUT %s repeats the rows of groups, which a subquery or OVER beside the aggregates would leave out of date; put that in a query around this one"
+              .formatted(clause.mode()));
+    }
     OperatorInputs inputs = new OperatorInputs();
     // A row leaves a snapshot by its values, which an expression need not give again.
     List<RexNode> columns =
@@ -265,7 +276,10 @@ final class OutputTranslator {
     }
     OperatorInputs inputs = new OperatorInputs();
     inputs.addAll(columns);
-    List<SortKey> order = inputs.addOrder(columns, sort.getCollation().getFieldCollations());
+    // After a window in GROUP BY, the first key is that window's end, and not the user's.
+    int implied = SortTranslator.ofEachWindow(sort).isPresent() ? 1 : 0;
+    List<SortKey> order =
+        inputs.addOrder(columns, Util.skip(sort.getCollation().getFieldCollations(), implied));
     WindowTopNSpec top =
         new WindowTopNSpec(
             rows.fields(),
