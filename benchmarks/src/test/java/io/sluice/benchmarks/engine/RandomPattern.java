@@ -90,16 +90,18 @@ final class RandomPattern {
   }
 
   private Part repeat(int depth, List<String> earlier, boolean repeated) {
+    int shown = columns.size();
     String body = part(depth - 1, earlier, true, false).text;
-    if (random.nextBoolean()) {
+    // Where a timer can stand in for an event, Esper's arrays keep the events of earlier matches.
+    if (body.contains("interval") && body.contains(" or ")) {
+      columns.subList(shown, columns.size()).clear();
+    }
+    // When one side of an UNTIL fails, Esper leaves the other running. If that ends too, an EVERY
+    // above is started twice, and gives each later match twice.
+    if (random.nextBoolean() || mayFail(body)) {
       return new Part("([2] " + body + ")", List.of());
     }
     Part until = part(depth - 1, earlier, repeated, false);
-    // In Esper the repeated part outlives an UNTIL that fails. If it then fails too, an EVERY above
-    // is started twice, and gives each later match twice.
-    if (mayFail(body) && mayFail(until.text)) {
-      until = new Part("(" + until.text + " or S0(kind = -1))", until.tags);
-    }
     // Where a timer alone ends a repetition, Esper's arrays keep the events of earlier matches.
     if (until.text.contains("interval")) {
       until = new Part("(" + until.text + " -> S0(kind = " + KINDS + "))", until.tags);

@@ -72,8 +72,9 @@ public record EventPattern(
     if (kind == Kind.FILTER) {
       return onlyEnding ? Stream.empty() : Stream.of(this);
     }
+    // An UNTIL comes before all that it ends, other UNTILs too.
     return IntStream.range(0, operands.size())
-        .boxed()
+        .mapToObj(place -> kind == Kind.REPEAT ? operands.size() - 1 - place : place)
         .flatMap(
             place ->
                 operands
