@@ -59,7 +59,7 @@ record RandomOutput(
     return "select %s %s from S0%s %s %s %s output %s every %s %s"
         .formatted(
             changes,
-            columns.replaceFirst("(distinct )?", "$10 as t, "),
+            columns.replaceFirst("(distinct )?", "$1 0 as t, "),
             window,
             where,
             groups,
@@ -91,8 +91,8 @@ record RandomOutput(
     boolean batches = window.contains("batch");
     boolean countsUpdates = rate.endsWith("events") && ofGroups() && eventsLeave();
     return (mode.equals("snapshot") && batches)
-        // Esper cannot compile some of these, in which nothing leaves.
-        || (changes.equals("rstream") && !ofGroups() && !eventsLeave())
+        // Esper fails to compile some of these.
+        || (!changes.isEmpty() && !keyed && columns.equals("id, sum(v)") && !order.isEmpty())
         || (keyed && !ofGroups() && batches && !having.isEmpty())
         || (columns.startsWith("distinct") && !order.isEmpty())
         || (ofGroups() && !changes.isEmpty() && !having.isEmpty())
