@@ -85,7 +85,7 @@ record SeriesRows(WindowSeriesSpec spec, Grid grid, OperatorContext context) {
       } else {
         SeriesSummary summary = summaryOf(own);
         kept.add(
-            summary != null && summary.firstTime() < grid.start(row.window + 1)
+            summary != null && summary.firstTime() < nextStart(row.window)
                 ? summary.carried()
                 : before(last, row.window, kept.size()));
       }
@@ -141,6 +141,14 @@ record SeriesRows(WindowSeriesSpec spec, Grid grid, OperatorContext context) {
       all = own == null ? held : held.followedBy(own, function);
     }
     return all == null ? null : function.of(all, grid.end(window), value.field().type());
+  }
+
+  private long nextStart(long window) {
+    long next = window + 1;
+    while (!grid.exists(next)) {
+      next++;
+    }
+    return grid.start(next);
   }
 
   private @Nullable Object before(@Nullable Last last, long window, int column) {
