@@ -108,7 +108,7 @@ public final class CallCodec {
     int version = in.readByte();
     if (version != Protocol.VERSION) {
       throw new ProtocolException(
-          "it is in version %d of the protocol, and this gateway speaks version %d"
+          "it is in version %d of the protocol, and this gateway speaks version %d. Use the driver that came with the gateway"
               .formatted(version, Protocol.VERSION));
     }
     return new Call(

@@ -55,12 +55,12 @@ final class Clients {
     return context;
   }
 
-  /** A client that checks the gateway's name. */
   static synchronized CloseableHttpClient secure(SSLContext context) {
-    return SECURE.computeIfAbsent(
-        context,
-        trust ->
-            newClient(new DefaultClientTlsStrategy(trust, HostnameVerificationPolicy.BOTH, null)));
+    return SECURE.computeIfAbsent(context, trust -> newClient(checkingNames(trust)));
+  }
+
+  static TlsSocketStrategy checkingNames(SSLContext trust) {
+    return new DefaultClientTlsStrategy(trust, HostnameVerificationPolicy.BOTH, null);
   }
 
   private static List<Certificate> certificates(String file) throws SQLException {

@@ -41,8 +41,8 @@ import org.apache.hc.core5.http.io.entity.EntityUtils;
 final class HttpChannel implements Channel {
   private static final long FIRST_PAUSE_MILLIS = 10;
   private static final long LONGEST_PAUSE_MILLIS = 500;
-  private static final long INTERRUPT_CHECK_MILLIS = 100;
-  private static final int LARGEST_BELIEVED_BYTES = 16 << 20;
+  private static final long TICK_MILLIS = 100;
+  static final int LARGEST_BELIEVED_BYTES = 16 << 20;
 
   /** A modular program may leave it out. */
   private static final boolean HAS_HTTP_MODULE =
@@ -51,14 +51,21 @@ final class HttpChannel implements Channel {
   private final Endpoint gateway;
   private final long retryMillis;
   private final Map<Thread, Wait> blockedThreads = new ConcurrentHashMap<>();
-  private final Future<?> interruptWatch;
+  private final QuickCalls quickCalls;
+  private final Future<?> ticks;
   private volatile long leaseMillis;
 
   HttpChannel(Endpoint gateway, long retryMillis) {
     this.gateway = gateway;
     this.retryMillis = retryMillis;
-    // A thread that reads from a socket does not notice an interrupt by itself.
-    this.interruptWatch = DriverThreads.every(INTERRUPT_CHECK_MILLIS, this::wakeInterruptedThreads);
+    this.quickCalls = new QuickCalls(gateway);
+    this.ticks =
+        DriverThreads.every(
+            TICK_MILLIS,
+            () -> {
+              wakeInterruptedThreads();
+              quickCalls.tick();
+            });
   }
 
   @Override
@@ -73,8 +80,11 @@ final class HttpChannel implements Channel {
 
   @Override
   public Reply call(Call call, Wait wait) throws SQLException {
+    wait.check();
+    ByteBuffer message = CallCodec.encode(call);
+    byte[] quick = quickCalls.send(call, message, wait);
     try {
-      return ReplyCodec.decode(post(Protocol.CALL_PATH, CallCodec.encode(call), wait));
+      return ReplyCodec.decode(quick == null ? post(Protocol.CALL_PATH, message, wait) : quick);
     } catch (IOException e) {
       throw unreadable(e);
     }
@@ -99,7 +109,8 @@ final class HttpChannel implements Channel {
 
   @Override
   public void close() {
-    interruptWatch.cancel(false);
+    ticks.cancel(false);
+    quickCalls.close();
   }
 
   private byte[] post(String path, ByteBuffer message, Wait wait) throws SQLException {
@@ -212,6 +223,7 @@ final class HttpChannel implements Channel {
     return failure instanceof SSLException && !(failure.getCause() instanceof IOException);
   }
 
+  /** A thread that reads from a socket does not notice an interrupt by itself. */
   private void wakeInterruptedThreads() {
     blockedThreads.forEach(
         (thread, wait) -> {

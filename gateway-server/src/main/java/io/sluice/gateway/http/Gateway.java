@@ -38,6 +38,7 @@ public final class Gateway implements AutoCloseable {
   private final InetSocketAddress address;
   private final Sessions sessions;
   private final CallService calls;
+  private final CallSocketRoute sockets;
   private final PushRoute pushes;
   private final Logins logins;
   private final Metrics metrics;
@@ -54,6 +55,7 @@ public final class Gateway implements AutoCloseable {
     this.calls = new CallService(engine, sessions);
     this.pushes = new PushRoute(engine, settings);
     this.logins = new Logins(access.users());
+    this.sockets = new CallSocketRoute(calls, logins, settings);
     this.metrics = new Metrics(engine, sessions, logins);
     this.tls = access.tls().isPresent();
     Route avatica =
@@ -67,7 +69,7 @@ public final class Gateway implements AutoCloseable {
             "/",
             List.of(page, avatica),
             Protocol.CALL_PATH,
-            List.of(new CallRoute(calls)),
+            List.of(new CallRoute(calls), sockets),
             ConsoleCallRoute.PATH,
             List.of(
                 new ConsoleCallRoute(
@@ -135,6 +137,7 @@ public final class Gateway implements AutoCloseable {
     leaseTimer.shutdownNow();
     sessions.close();
     calls.close();
+    sockets.close();
     pushes.close();
     logins.close();
     metrics.close();

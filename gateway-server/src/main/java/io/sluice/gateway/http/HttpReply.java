@@ -13,12 +13,15 @@ record HttpReply(int status, String contentType, ByteBuffer body, Map<String, St
 
   /** Asks for a login, for which a browser opens its prompt. */
   static HttpReply challenge(String message) {
-    HttpReply refusal = text(HttpStatus.UNAUTHORIZED_401, message);
-    return new HttpReply(
-        refusal.status,
-        refusal.contentType,
-        refusal.body,
-        Map.of("WWW-Authenticate", "Basic realm=\"Sluice\", charset=\"UTF-8\""));
+    return text(HttpStatus.UNAUTHORIZED_401, message)
+        .with("WWW-Authenticate", "Basic realm=\"Sluice\", charset=\"UTF-8\"");
+  }
+
+  static HttpReply wrongMethod(String allowed) {
+    return text(
+            HttpStatus.METHOD_NOT_ALLOWED_405,
+            "This path of the Sluice gateway takes only " + allowed)
+        .with("Allow", allowed);
   }
 
   static HttpReply notFound() {
@@ -30,5 +33,9 @@ record HttpReply(int status, String contentType, ByteBuffer body, Map<String, St
   static HttpReply text(int status, String message) {
     return new HttpReply(
         status, "text/plain;charset=utf-8", StandardCharsets.UTF_8.encode(message + "\n"));
+  }
+
+  private HttpReply with(String header, String value) {
+    return new HttpReply(status, contentType, body, Map.of(header, value));
   }
 }

@@ -68,7 +68,7 @@ final class Router extends AbstractHandler implements AvaticaHandler {
     context.setTimeout(0);
     unsent.register();
     var unused =
-        attempt(request, () -> admit(path, request, response))
+        attempt(request, () -> admit(path, request))
             .exceptionally(
                 thrown ->
                     HttpReply.text(
@@ -91,8 +91,8 @@ final class Router extends AbstractHandler implements AvaticaHandler {
     }
   }
 
-  private CompletableFuture<HttpReply> admit(
-      String path, HttpServletRequest request, HttpServletResponse response) throws IOException {
+  private CompletableFuture<HttpReply> admit(String path, HttpServletRequest request)
+      throws IOException {
     Optional<HttpReply> refusal = authenticator.browserRefusal(request);
     if (refusal.isPresent()) {
       return Bodies.refuse(request, refusal.get());
@@ -100,22 +100,19 @@ final class Router extends AbstractHandler implements AvaticaHandler {
     if (path.equals(HEALTH_PATH)) {
       return Set.of("GET", "HEAD").contains(request.getMethod())
           ? CompletableFuture.completedFuture(HttpReply.text(HttpStatus.OK_200, "ok"))
-          : refuseMethod("GET", request, response);
+          : Bodies.refuse(request, HttpReply.wrongMethod("GET"));
     }
     if (path.equals(LogOut.PATH) && request.getMethod().equals("GET")) {
       return Bodies.refuse(request, LogOut.answer(request));
     }
     CompletableFuture<RequestAuthenticator.Decision> decision = authenticator.decide(request);
     return decision.thenComposeAsync(
-        made -> attempt(request, () -> route(made, path, request, response)),
+        made -> attempt(request, () -> route(made, path, request)),
         decision.isDone() ? Runnable::run : getServer().getThreadPool());
   }
 
   private CompletableFuture<HttpReply> route(
-      RequestAuthenticator.Decision decision,
-      String path,
-      HttpServletRequest request,
-      HttpServletResponse response)
+      RequestAuthenticator.Decision decision, String path, HttpServletRequest request)
       throws IOException {
     Caller caller = decision.caller();
     if (caller == null) {
@@ -129,12 +126,12 @@ final class Router extends AbstractHandler implements AvaticaHandler {
             request, body -> route.answer(caller, request, body, getServer().getThreadPool()));
       }
     }
-    return routes.containsKey(path)
-        ? refuseMethod(
-            candidates.stream().map(Route::method).collect(Collectors.joining(", ")),
-            request,
-            response)
-        : Bodies.refuse(request, HttpReply.notFound());
+    return Bodies.refuse(
+        request,
+        routes.containsKey(path)
+            ? HttpReply.wrongMethod(
+                candidates.stream().map(Route::method).collect(Collectors.joining(", ")))
+            : HttpReply.notFound());
   }
 
   private void send(HttpReply answer, Request exchange, AsyncContext context) {
@@ -154,16 +151,6 @@ final class Router extends AbstractHandler implements AvaticaHandler {
                   context.complete();
                   unsent.arriveAndDeregister();
                 }));
-  }
-
-  private static CompletableFuture<HttpReply> refuseMethod(
-      String allowed, HttpServletRequest request, HttpServletResponse response) throws IOException {
-    response.setHeader("Allow", allowed);
-    return Bodies.refuse(
-        request,
-        HttpReply.text(
-            HttpStatus.METHOD_NOT_ALLOWED_405,
-            "This path of the Sluice gateway takes only " + allowed));
   }
 
   /** A sender that breaks off is its own affair, and is not logged. */

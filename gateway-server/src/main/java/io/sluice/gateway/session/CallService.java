@@ -66,6 +66,17 @@ public final class CallService implements AutoCloseable {
                 .thenCompose(reply -> withWholeResult(reply, statement, call.serial())));
   }
 
+  /** Runs a call on this thread, for a client that can go on without it, and so still cancel it. */
+  public CompletableFuture<Reply> answerBlocking(Call call) {
+    return call.request() instanceof Request.Fetch
+        ? answer(call, Runnable::run)
+        : onStatement(
+            call,
+            statement ->
+                start(statement, call, Runnable::run, runner -> runner.run(call.request()))
+                    .thenCompose(reply -> withWholeResult(reply, statement, call.serial())));
+  }
+
   /**
    * Answers a call from this JVM. An append runs on the caller's thread, which is faster but cannot
    * be cancelled, and so does the start of a SELECT that is ready. So does a known write to a table

@@ -98,6 +98,7 @@ class LoginTest {
         List.of(
             "POST /",
             "POST /frames",
+            "GET /frames",
             "POST /in",
             "GET /metrics",
             "GET /other",
@@ -119,7 +120,7 @@ class LoginTest {
     }
     assertThat(send("GET /health", null, "").statusCode()).isEqualTo(200);
     assertThat(send("GET /metrics", login("reader"), "").body())
-        .contains("sluice_logins_refused_total 21");
+        .contains("sluice_logins_refused_total 24");
   }
 
   @Test
@@ -303,6 +304,17 @@ class LoginTest {
 
     users.remove("admin");
     assertFails("28000", () -> run(admin, "SHOW STREAMS"));
+  }
+
+  @Test
+  void anUpgradedSocketLosesItsRoleAndItsLoginAtOnce() throws Exception {
+    Connection writer = connect("writer");
+    QuickCallsTest.upgrade(writer);
+
+    put("writer", Role.READER, password("writer"));
+    assertFails("42501", () -> run(writer, "INSERT INTO s VALUES (1, 1)"));
+    users.remove("writer");
+    assertFails("28000", () -> run(writer, "SELECT 7"));
   }
 
   @Test

@@ -20,7 +20,11 @@ final class LossyProxy implements AutoCloseable {
   private final List<Socket> sockets = new CopyOnWriteArrayList<>();
   private final AtomicInteger replies = new AtomicInteger();
   private final AtomicInteger dropped = new AtomicInteger();
+  private final AtomicInteger socketReplies = new AtomicInteger();
+  private final AtomicInteger upgrades = new AtomicInteger();
   private final int gatewayPort;
+  private volatile boolean httpOnly;
+  private volatile boolean losesSocketReplies;
   private volatile boolean lossy;
   private volatile boolean severed;
   private volatile boolean silent;
@@ -39,6 +43,24 @@ final class LossyProxy implements AutoCloseable {
    */
   void dropEveryOtherReply() {
     lossy = true;
+  }
+
+  /** From now on, closes an upgraded socket in place of every tenth reply on one. */
+  void dropSomeSocketReplies() {
+    losesSocketReplies = true;
+  }
+
+  /** From now on, spoils the header that asks for an upgrade. */
+  void passOnlyHttp() {
+    httpOnly = true;
+  }
+
+  int upgradesAskedFor() {
+    return upgrades.get();
+  }
+
+  int socketReplies() {
+    return socketReplies.get();
   }
 
   int dropped() {
@@ -89,12 +111,21 @@ final class LossyProxy implements AutoCloseable {
       to.setTcpNoDelay(true);
       InputStream input = from.getInputStream();
       byte[] buffer = new byte[8192];
+      boolean upgraded = false;
       for (int length = input.read(buffer); length > 0 && !severed; length = input.read(buffer)) {
-        if (lossy
-            && new String(buffer, 0, length, StandardCharsets.ISO_8859_1).startsWith("HTTP/")
-            && replies.incrementAndGet() % 2 == 1) {
+        String text = new String(buffer, 0, length, StandardCharsets.ISO_8859_1);
+        if (upgraded
+            ? socketReplies.incrementAndGet() % 10 == 0 && losesSocketReplies
+            : lossy && text.startsWith("HTTP/") && replies.incrementAndGet() % 2 == 1) {
           dropped.incrementAndGet();
           return;
+        }
+        upgraded |= text.startsWith("HTTP/1.1 101");
+        if (text.contains("Upgrade: ") && text.startsWith("GET ")) {
+          upgrades.incrementAndGet();
+          if (httpOnly) {
+            buffer[text.indexOf("Upgrade: ")] = 'X';
+          }
         }
         if (!silent) {
           to.getOutputStream().write(buffer, 0, length);

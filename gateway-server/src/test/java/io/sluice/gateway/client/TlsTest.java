@@ -84,6 +84,19 @@ class TlsTest {
   }
 
   @Test
+  void aSocketIsUpgradedOverTls() throws SQLException {
+    try (Connection connection = connect(gateway.jdbcUrl() + "&" + trust())) {
+      QuickCallsTest.upgrade(connection);
+      String text = "x".repeat(10_000);
+      ResultSet rows =
+          connection.createStatement().executeQuery("SELECT REPEAT('" + text + "', 20)");
+
+      assertThat(rows.next()).isTrue();
+      assertThat(rows.getString(1)).isEqualTo(text.repeat(20));
+    }
+  }
+
+  @Test
   void theDriverRefusesAnUntrustedCertificateAndAnotherName() {
     assertFails("08001", () -> connect(gateway.jdbcUrl()))
         .hasMessageContainingAll("TLS", "sslRootCert");
