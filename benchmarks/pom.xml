@@ -43,6 +43,10 @@
       <artifactId>duckdb_jdbc</artifactId>
       <version>${duckdb.version}</version>
     </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+    </dependency>
 
     <!-- Esper is GPL-2.0. Nothing of this module is shipped. -->
     <dependency>

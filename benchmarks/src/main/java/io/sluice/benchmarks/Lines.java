@@ -1,5 +1,6 @@
 package io.sluice.benchmarks;
 
+import io.sluice.benchmarks.calls.CallLines;
 import io.sluice.benchmarks.engine.Workload;
 import io.sluice.benchmarks.growth.Growth;
 import io.sluice.benchmarks.harness.Line;
@@ -22,6 +23,7 @@ final class Lines {
     lines.addAll(Workload.lines());
     lines.addAll(JsonLines.all());
     lines.add(WireLine.line());
+    lines.addAll(CallLines.all());
     lines.addAll(MqttLines.all());
     lines.add(new Nexmark());
     lines.addAll(Growth.lines());
