@@ -7,7 +7,6 @@ import io.sluice.core.state.MovingExpiries;
 import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,7 +65,8 @@ public final class HeldTable {
 
   /** Lets go of the rows that have left, and of keys that have no rows. */
   public void freeDropped() {
-    Arrays.fill(inputs, null);
+    inputs[JoinRows.LEFT] = null;
+    inputs[JoinRows.RIGHT] = null;
     side.freeDropped();
     rows.sweep();
   }

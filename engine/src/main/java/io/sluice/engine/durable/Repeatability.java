@@ -2,7 +2,9 @@ package io.sluice.engine.durable;
 
 import io.sluice.core.layout.Derivation;
 import io.sluice.core.lookup.LookupSpec;
+import io.sluice.core.lookup.PartnerSummary;
 import io.sluice.core.lookup.TemporalJoinSpec;
+import io.sluice.core.lookup.UnidirectionalJoinSpec;
 import io.sluice.core.operator.ChangeSelectionSpec;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.StatelessSpec;
@@ -85,9 +87,14 @@ record Repeatability(Kind kind, Set<Integer> varying) {
   }
 
   private static boolean mayDiffer(OperatorSpec spec) {
+    if (spec instanceof UnidirectionalJoinSpec join) {
+      return mayDiffer(join.probe());
+    }
     if (spec instanceof TemporalJoinSpec temporal) {
-      return temporal.join().condition() instanceof CompiledCondition test
-          && mayDiffer(test.filter());
+      PartnerSummary summary = temporal.summary();
+      return (temporal.join().condition() instanceof CompiledCondition test
+              && mayDiffer(test.filter()))
+          || (summary != null && mayDiffer(summary.arguments()));
     }
     return spec instanceof LookupSpec
         || (spec instanceof CalcSpec calc

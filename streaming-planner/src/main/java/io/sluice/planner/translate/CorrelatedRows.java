@@ -10,6 +10,7 @@ import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
@@ -17,11 +18,14 @@ import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rel.logical.LogicalValues;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 
 /**
@@ -33,6 +37,13 @@ import org.apache.calcite.util.ImmutableBitSet;
  */
 record CorrelatedRows(
     List<RexNode> operands, Common common, List<RexNode> conditions, List<RexNode> columns) {
+  private static final Set<SqlKind> ORDERS =
+      Set.of(
+          SqlKind.LESS_THAN,
+          SqlKind.LESS_THAN_OR_EQUAL,
+          SqlKind.GREATER_THAN,
+          SqlKind.GREATER_THAN_OR_EQUAL);
+
   /** Plans the common rows that meet some conditions. */
   interface Common {
     Relation plan(List<RexNode> conditions, ImmutableBitSet needed);
@@ -157,6 +168,29 @@ record CorrelatedRows(
 
   CorrelatedRows where(List<RexNode> more) {
     return new CorrelatedRows(operands, common, Expressions.concat(conditions, more), columns);
+  }
+
+  CorrelatedRows without(RexNode condition) {
+    return new CorrelatedRows(
+        operands,
+        common,
+        conditions.stream().filter(other -> !other.equals(condition)).toList(),
+        columns);
+  }
+
+  /**
+   * The condition as an order between a value of the outer row and a number or a time of the common
+   * rows, over their own columns.
+   */
+  Optional<RexCall> asBound(RexNode condition) {
+    return new JoinPredicates(List.of(), operands.size(), Join.Type.LEFT)
+        .across(condition)
+        .filter(call -> call.isA(ORDERS) && !varies(List.of(call)))
+        .filter(
+            call -> {
+              RelDataType type = call.getOperands().get(1).getType();
+              return SqlTypeUtil.isNumeric(type) || SqlTypeUtil.isDatetime(type);
+            });
   }
 
   /** The conditions that must be tested for each outer row. */

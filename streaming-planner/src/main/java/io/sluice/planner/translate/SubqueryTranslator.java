@@ -16,6 +16,7 @@ import io.sluice.planner.runtime.CalcSpec;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelOptUtil;
@@ -326,8 +327,32 @@ record SubqueryTranslator(BiFunction<RelNode, Demand, Relation> inputs) {
     }
 
     private RexNode exists(CorrelatedRows inner) {
+      for (RexNode condition : inner.correlations()) {
+        Optional<RexCall> bound = inner.asBound(condition);
+        if (bound.isPresent() && inner.without(condition).isKeyed()) {
+          return holdsForExtreme(inner.without(condition), bound.get());
+        }
+      }
       return isPositive(
           probe(new SubqueryProbe(inner, List.of(), List.of(COUNT), 1), false).get(0));
+    }
+
+    /** A row passes a bound just if the least or the greatest does, so no others are tested. */
+    private RexNode holdsForExtreme(CorrelatedRows inner, RexCall bound) {
+      boolean greatest = bound.isA(SqlKind.LESS_THAN) || bound.isA(SqlKind.LESS_THAN_OR_EQUAL);
+      RexNode value = RexUtil.shift(bound.getOperands().get(1), inner.operands().size());
+      RexNode extreme =
+          aggregate(
+                  inner,
+                  List.of(Expressions.withoutNan(value)),
+                  List.of(AggregateCall.of(greatest ? AggregateKind.MAX : AggregateKind.MIN, 0)))
+              .get(0);
+      RexNode limit = Expressions.resolve(bound.getOperands().subList(0, 1), operands()).get(0);
+      return REX.makeCall(
+          SqlStdOperatorTable.IS_TRUE,
+          Expressions.onlyIf(
+              REX.makeCall(SqlStdOperatorTable.IS_NOT_NULL, extreme),
+              REX.makeCall(bound.getOperator(), limit, extreme)));
     }
 
     /** A value that equals none is unknown if a comparison is. */

@@ -34,6 +34,8 @@ class StreamSubqueriesTest {
       v IN (SELECT v FROM %1$s b WHERE b.k = a.k),
       v IN (SELECT v + a.k FROM %1$s b),
       EXISTS (SELECT * FROM %1$s b WHERE b.v > a.v AND b.id > 20 * a.k),
+      EXISTS (SELECT * FROM %1$s b WHERE b.k = a.k AND b.v > a.v + 2),
+      NOT EXISTS (SELECT * FROM %1$s b WHERE a.k <> 0 AND b.id + b.k <= 6 / a.k),
       v >= ALL (SELECT v FROM %1$s b WHERE b.k = a.k),
       v < ALL (SELECT MAX(v) FROM %1$s b WHERE b.k = a.k AND a.id > 5),
       (SELECT v - a.v FROM %1$s b WHERE b.id = 3 * a.id),
