@@ -4,7 +4,6 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import io.sluice.core.state.ValueKey;
-import io.sluice.gateway.shell.Target;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
