@@ -47,8 +47,8 @@ final class LookupSummaries {
 
   private LookupTable.Answer summarize(Rows left, LookupTable.Answer found) {
     List<List<@Nullable Object>> result = new ArrayList<>(1);
-    Candidates candidates =
-        new Candidates(
+    PairCandidates candidates =
+        new PairCandidates(
             join,
             condition,
             (places, count) ->

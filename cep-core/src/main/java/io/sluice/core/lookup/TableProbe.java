@@ -60,8 +60,8 @@ final class TableProbe {
   /** In an outer join, a row with no partner gets one of NULLs. */
   void match(Rows left, Sink sink) {
     Column[] key = Keys.columns(left, join.leftKeys());
-    Candidates candidates =
-        new Candidates(
+    PairCandidates candidates =
+        new PairCandidates(
             join, condition, (slots, count) -> cache.gather(slots, count), context, left, sink);
     int[] numbers = new int[Math.min(left.size(), KEYS_AT_ONCE)];
     for (int row = 0; row < left.size(); ) {

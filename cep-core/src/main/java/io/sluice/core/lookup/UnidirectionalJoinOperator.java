@@ -112,8 +112,8 @@ final class UnidirectionalJoinOperator implements Operator, Stateful {
   }
 
   private void match(Batch events, TableProbe.Sink sink) {
-    Candidates candidates =
-        new Candidates(join, condition, table::gather, context, events.rows(), sink);
+    PairCandidates candidates =
+        new PairCandidates(join, condition, table::gather, context, events.rows(), sink);
     for (int row = 0; row < events.size(); row++) {
       waiting.applyChangesBefore(events, row);
       int slot = table.first(events, row);
@@ -140,7 +140,7 @@ final class UnidirectionalJoinOperator implements Operator, Stateful {
 
   /** Tests ever more rows at once, and stops when enough have passed. */
   private void search(
-      Rows events, int row, int first, JoinCondition.Matcher matcher, Candidates candidates) {
+      Rows events, int row, int first, JoinCondition.Matcher matcher, PairCandidates candidates) {
     int slot = first;
     int found = 0;
     for (int size = 4;

@@ -1,4 +1,7 @@
-/** The joins of a stream with a table as it is then: a lookup table, a stored one or a view. */
+/**
+ * The joins of a stream with a table as it is then: a lookup table, a stored one, a view or a data
+ * window.
+ */
 @NullMarked
 package io.sluice.core.lookup;
 

@@ -9,7 +9,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A batch's rows with the slots of their keys' rows, which have yet to meet the condition. */
-final class Candidates {
+final class PairCandidates {
   /** Where the slots are. In an outer join, slot 0 is a row of NULLs. */
   interface Partners {
     Rows gather(int[] slots, int count);
@@ -30,7 +30,7 @@ final class Candidates {
   /** The rows before this one have a partner, or their padding. */
   private int served;
 
-  Candidates(
+  PairCandidates(
       Join join,
       JoinCondition.@Nullable Matcher condition,
       Partners partners,
