@@ -7,7 +7,6 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
-import java.net.Proxy;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import org.apache.hc.client5.http.protocol.HttpClientContext;
@@ -35,7 +34,7 @@ final class CallSocket implements Closeable {
   /** No step of this, and no later read, waits for longer than the timeout. */
   static CallSocket open(Endpoint gateway, int timeoutMillis) throws IOException {
     HttpHost host = gateway.host();
-    Socket plain = new Socket(Proxy.NO_PROXY);
+    Socket plain = new Socket();
     try {
       plain.setTcpNoDelay(true);
       plain.setSoTimeout(timeoutMillis);

@@ -80,9 +80,9 @@ final class HttpChannel implements Channel {
 
   @Override
   public Reply call(Call call, Wait wait) throws SQLException {
-    wait.check();
     ByteBuffer message = CallCodec.encode(call);
-    byte[] quick = quickCalls.send(call, message, wait);
+    byte[] quick =
+        Thread.currentThread().isInterrupted() ? null : quickCalls.send(call, message, wait);
     try {
       return ReplyCodec.decode(quick == null ? post(Protocol.CALL_PATH, message, wait) : quick);
     } catch (IOException e) {

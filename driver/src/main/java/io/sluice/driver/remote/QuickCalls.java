@@ -6,6 +6,7 @@ import io.sluice.driver.protocol.Request;
 import io.sluice.driver.protocol.Wait;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.sql.SQLException;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +43,7 @@ final class QuickCalls {
   }
 
   /** The reply, or null if the call is to be posted. */
-  byte @Nullable [] send(Call call, ByteBuffer message, Wait wait) {
+  byte @Nullable [] send(Call call, ByteBuffer message, Wait wait) throws SQLException {
     // A fetch may wait for rows, and a short network timeout leaves no time for two attempts.
     if (call.request() instanceof Request.Fetch
         || call.pollMillis() < Protocol.POLL_MILLIS
@@ -86,12 +87,13 @@ final class QuickCalls {
     }
   }
 
-  private byte @Nullable [] exchange(ByteBuffer message, Wait wait) {
+  private byte @Nullable [] exchange(ByteBuffer message, Wait wait) throws SQLException {
     boolean isNew = socket == null;
     try {
       if (socket == null) {
         socket = CallSocket.open(gateway, TIMEOUT_MILLIS);
       }
+      wait.check();
       return socket.exchange(message);
     } catch (IOException e) {
       if (socket != null) {

@@ -41,16 +41,19 @@ final class CallConnection extends AbstractConnection {
   private static final Logger LOG = LoggerFactory.getLogger(CallConnection.class);
 
   private final ByteBuffer received;
+  private final UnsentAnswers unsent;
   private final Supplier<Optional<CallService>> admitted;
   private volatile Runnable wake = () -> {};
 
   CallConnection(
       EndPoint socket,
       Executor threads,
+      UnsentAnswers unsent,
       int maxCallBytes,
       Supplier<Optional<CallService>> admitted) {
     super(socket, threads);
     this.received = BufferUtil.allocate(Integer.BYTES + maxCallBytes);
+    this.unsent = unsent;
     this.admitted = admitted;
   }
 
@@ -86,7 +89,14 @@ final class CallConnection extends AbstractConnection {
         Call call = CallCodec.decode(receive(readable));
         CallService calls =
             admitted.get().orElseThrow(() -> new IOException("The login has lapsed"));
-        send(ReplyCodec.encode(calls.answerBlocking(call).get(IDLE_MILLIS, TimeUnit.MILLISECONDS)));
+        unsent.add();
+        try {
+          send(
+              ReplyCodec.encode(
+                  calls.answerBlocking(call).get(IDLE_MILLIS, TimeUnit.MILLISECONDS)));
+        } finally {
+          unsent.remove();
+        }
       }
     } catch (IOException | ExecutionException | TimeoutException | CancelledKeyException e) {
       LOG.debug("A driver's socket ends", e);

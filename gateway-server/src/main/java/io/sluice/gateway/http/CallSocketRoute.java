@@ -30,6 +30,7 @@ final class CallSocketRoute implements Route, AutoCloseable {
 
   private final CallService calls;
   private final Logins logins;
+  private final UnsentAnswers unsent;
   private final int maxCallBytes;
   private final ExecutorService threads =
       new ThreadPoolExecutor(
@@ -40,7 +41,8 @@ final class CallSocketRoute implements Route, AutoCloseable {
           new SynchronousQueue<>(),
           task -> Daemons.newThread("socket", task));
 
-  CallSocketRoute(CallService calls, Logins logins, Settings settings) {
+  CallSocketRoute(CallService calls, Logins logins, UnsentAnswers unsent, Settings settings) {
+    this.unsent = unsent;
     this.calls = calls;
     this.logins = logins;
     this.maxCallBytes =
@@ -65,6 +67,7 @@ final class CallSocketRoute implements Route, AutoCloseable {
         new CallConnection(
             Request.getBaseRequest(request).getHttpChannel().getEndPoint(),
             threads,
+            unsent,
             maxCallBytes,
             () -> callsOf(authorization, address)));
     return CompletableFuture.completedFuture(

@@ -43,7 +43,7 @@ public final class Gateway implements AutoCloseable {
   private final Logins logins;
   private final Metrics metrics;
   private final boolean tls;
-  private final Router router;
+  private final UnsentAnswers unsent = new UnsentAnswers();
   private final Listener listener;
   private final ScheduledExecutorService leaseTimer =
       Executors.newSingleThreadScheduledExecutor(task -> Daemons.newThread("leases", task));
@@ -55,7 +55,7 @@ public final class Gateway implements AutoCloseable {
     this.calls = new CallService(engine, sessions);
     this.pushes = new PushRoute(engine, settings);
     this.logins = new Logins(access.users());
-    this.sockets = new CallSocketRoute(calls, logins, settings);
+    this.sockets = new CallSocketRoute(calls, logins, unsent, settings);
     this.metrics = new Metrics(engine, sessions, logins);
     this.tls = access.tls().isPresent();
     Route avatica =
@@ -76,11 +76,12 @@ public final class Gateway implements AutoCloseable {
                     new ConsoleService(engine, settings, sessions, calls, logins::areRequired))),
             "/metrics",
             List.of(new MetricsRoute(metrics)));
-    this.router =
+    Router router =
         new Router(
             routes,
             List.of(page, pushes),
             new RequestAuthenticator(logins, new BrowserGuard(address, access.serverNames()), tls),
+            unsent,
             settings);
     this.listener = new Listener(address, router, access.tls());
   }
@@ -141,7 +142,7 @@ public final class Gateway implements AutoCloseable {
     pushes.close();
     logins.close();
     metrics.close();
-    router.awaitAnswers();
+    unsent.await();
     try {
       listener.stop();
     } catch (RuntimeException e) {

@@ -13,9 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Phaser;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
 import javax.servlet.AsyncContext;
 import javax.servlet.http.HttpServletRequest;
@@ -27,17 +24,14 @@ import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.handler.AbstractHandler;
 import org.eclipse.jetty.util.Callback;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Checks each request and hands it to its route. No thread waits for a login, an answer or its
  * reader.
  */
 final class Router extends AbstractHandler implements AvaticaHandler {
-  private static final Logger LOG = LoggerFactory.getLogger(Router.class);
+
   private static final String HEALTH_PATH = "/health";
-  private static final long LAST_ANSWERS_MILLIS = 1_000;
 
   private final Map<String, List<Route>> routes;
   private final List<Route> otherPaths;
@@ -45,14 +39,15 @@ final class Router extends AbstractHandler implements AvaticaHandler {
   private final Bodies bodies;
   private final String leaseMillis;
 
-  /** Has a party for each request that is not answered yet, and one for the router itself. */
-  private final Phaser unsent = new Phaser(1);
+  private final UnsentAnswers unsent;
 
   Router(
       Map<String, List<Route>> routes,
       List<Route> otherPaths,
       RequestAuthenticator authenticator,
+      UnsentAnswers unsent,
       Settings settings) {
+    this.unsent = unsent;
     this.routes = routes;
     this.otherPaths = otherPaths;
     this.authenticator = authenticator;
@@ -66,7 +61,7 @@ final class Router extends AbstractHandler implements AvaticaHandler {
     exchange.setHandled(true);
     AsyncContext context = request.startAsync();
     context.setTimeout(0);
-    unsent.register();
+    unsent.add();
     var unused =
         attempt(request, () -> admit(path, request))
             .exceptionally(
@@ -79,17 +74,6 @@ final class Router extends AbstractHandler implements AvaticaHandler {
   /** Does nothing: only clients that balance between servers need the address in each response. */
   @Override
   public void setServerRpcMetadata(Service.RpcMetadataResponse metadata) {}
-
-  /** Gives the answers that are on their way a moment to leave, before the server stops. */
-  void awaitAnswers() {
-    try {
-      unsent.awaitAdvanceInterruptibly(unsent.arrive(), LAST_ANSWERS_MILLIS, TimeUnit.MILLISECONDS);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    } catch (TimeoutException e) {
-      LOG.debug("Stopping with answers unsent; their clients will find the gateway gone", e);
-    }
-  }
 
   private CompletableFuture<HttpReply> admit(String path, HttpServletRequest request)
       throws IOException {
@@ -149,7 +133,7 @@ final class Router extends AbstractHandler implements AvaticaHandler {
             Callback.from(
                 () -> {
                   context.complete();
-                  unsent.arriveAndDeregister();
+                  unsent.remove();
                 }));
   }
 

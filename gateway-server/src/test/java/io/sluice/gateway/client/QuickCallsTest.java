@@ -85,6 +85,18 @@ class QuickCallsTest {
     assertEachIsWrittenOnce();
   }
 
+  @Test
+  void anInterruptEndsALoopOfQuickStatements() throws SQLException {
+    insertUntil(() -> proxy.socketReplies() > 0);
+
+    Thread.currentThread().interrupt();
+    try {
+      assertThatThrownBy(() -> insertUntil(() -> false)).hasMessageContaining("interrupted");
+    } finally {
+      assertThat(Thread.interrupted()).isTrue();
+    }
+  }
+
   /** Repeats a query until a thread of the gateway serves a socket all the while. */
   static void upgrade(Connection connection) {
     Patience.await()
