@@ -19,8 +19,8 @@ final class LookupSummaries {
   private final OperatorContext context;
   private final Summarizer summarizer;
 
-  /** With no key, every row has the same cached answer, which is the whole table. */
-  private LookupTable.@Nullable Answer lastFound;
+  /** With no key, every row finds the same cached list, which is the whole table. */
+  private @Nullable List<?> lastFound;
 
   private LookupTable.Answer lastSummary = new LookupTable.Answer(List.of(), null);
 
@@ -37,10 +37,10 @@ final class LookupSummaries {
     if (found.failure() != null) {
       return found;
     }
-    if (found != lastFound || !summary.followsFromKey()) {
+    if (found.rows() != lastFound || !summary.followsFromKey()) {
       lastSummary = summarize(batch.rows().slice(row, row + 1), found);
       // A row error is reported for each row that it costs.
-      lastFound = lastSummary.rows().isEmpty() ? null : found;
+      lastFound = lastSummary.rows().isEmpty() ? null : found.rows();
     }
     return lastSummary;
   }
