@@ -80,8 +80,8 @@ final class AsofHistory {
     }
   }
 
-  void addLeft(Batch events) {
-    requireNonNull(left).changeAll(events, false);
+  void changeLeft(Batch events) {
+    requireNonNull(left).changeAll(events);
   }
 
   /** The left events of a row's key, from one time up to another. */

@@ -19,6 +19,7 @@ import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import io.sluice.core.window.WindowTable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -47,6 +48,9 @@ final class AsofJoinOperator implements Operator, Stateful, WindowTable.User {
   /** No left event has come that starts at this time or later. */
   private long unseenFrom = NO_CTI;
 
+  /** Whether the last left event was a removal, whose replacement belongs to the same update. */
+  private boolean replacing;
+
   AsofJoinOperator(
       AsofJoinSpec spec, @Nullable AsofHistory history, OperatorContext context, Receiver output) {
     join = spec.join();
@@ -68,13 +72,14 @@ final class AsofJoinOperator implements Operator, Stateful, WindowTable.User {
     return new Receiver() {
       @Override
       public void accept(Batch batch) {
-        take(port, batch.startsOnly(0, batch.size()));
+        take(port, points(batch, 0, batch.size()));
         advance(ctis[port]);
       }
 
       @Override
       public void advance(long cti) {
         reach(port, cti);
+        replacing = false;
         if (clock() == ENDED) {
           buffer.finish();
         } else {
@@ -98,7 +103,7 @@ final class AsofJoinOperator implements Operator, Stateful, WindowTable.User {
         unseenFrom = Math.max(unseenFrom, events.starts()[row] + 1);
       }
       if (history != null) {
-        history.addLeft(events);
+        history.changeLeft(events);
       }
     }
     List<Integer> corrections = new ArrayList<>();
@@ -129,8 +134,15 @@ final class AsofJoinOperator implements Operator, Stateful, WindowTable.User {
 
   private void hold(int port, Batch events, int from, int to) {
     if (from < to) {
-      waiting[port].add(events.startsOnly(from, to).withLate(null));
+      waiting[port].add(points(events, from, to).withLate(null));
     }
+  }
+
+  /** Only the corrections of another ASOF JOIN have removals, and they have no end edges. */
+  private static Batch points(Batch events, int from, int to) {
+    boolean[] removals = events.removals();
+    Batch points = events.startsOnly(from, to);
+    return removals == null ? points : points.withRemovals(Arrays.copyOfRange(removals, from, to));
   }
 
   /** Moves the CTI of a port, and takes the events before which nothing more can come. */
@@ -179,7 +191,7 @@ final class AsofJoinOperator implements Operator, Stateful, WindowTable.User {
     Column[] key = Keys.columns(events.rows(), join.leftKeys());
     for (int row = from; row < to; row++) {
       long start = events.starts()[row];
-      give(input, row, start, use(key, row, start));
+      give(events, input, row, use(key, row, start));
     }
   }
 
@@ -214,16 +226,25 @@ final class AsofJoinOperator implements Operator, Stateful, WindowTable.User {
   }
 
   /** Gives a left event with its key's latest right one. */
-  private void give(Column[] input, int row, long start, int slot) {
-    buffer.beginUpdate();
+  private void give(Batch events, Column[] input, int row, int slot) {
+    long start = events.starts()[row];
+    boolean removal = events.isRemoval(row);
+    beginLeft(removal);
     if (slot != SlotPool.NONE) {
       keys.leftStarts.advance(slot, start);
     }
     if (slot != SlotPool.NONE && keys.rightStart(slot) != AsofKeys.NEVER) {
-      givePair(input, row, keys.right(), slot, start, false);
+      givePair(input, row, keys.right(), slot, start, removal);
     } else if (join.type().padsLeftRows()) {
-      givePair(input, row, padding, 0, start, false);
+      givePair(input, row, padding, 0, start, removal);
     }
+  }
+
+  private void beginLeft(boolean removal) {
+    if (removal || !replacing) {
+      buffer.beginUpdate();
+    }
+    replacing = removal;
   }
 
   private void givePair(
@@ -235,16 +256,18 @@ final class AsofJoinOperator implements Operator, Stateful, WindowTable.User {
     buffer.commit(start, removal);
   }
 
-  /** Gives or removes the rows of some left events with a version. */
-  private void giveAll(Batch events, AsofHistory.Version version, boolean removal) {
+  /** A version as one row; null where a left event has no row with it. */
+  private Column @Nullable [] partner(AsofHistory.Version version) {
     List<@Nullable Object> values = version.values();
-    if (values != null || join.type().padsLeftRows()) {
-      Column[] left = events.rows().columnArray();
-      Column[] right =
-          values == null ? padding : Rows.of(join.right(), List.of(values)).columnArray();
-      for (int row = 0; row < events.size(); row++) {
-        givePair(left, row, right, 0, events.starts()[row], removal);
-      }
+    if (values == null) {
+      return join.type().padsLeftRows() ? padding : null;
+    }
+    return Rows.of(join.right(), List.of(values)).columnArray();
+  }
+
+  private void giveWith(Column @Nullable [] partner, Batch events, int row, boolean removal) {
+    if (partner != null) {
+      givePair(events.rows().columnArray(), row, partner, 0, events.starts()[row], removal);
     }
   }
 
@@ -254,14 +277,15 @@ final class AsofJoinOperator implements Operator, Stateful, WindowTable.User {
     int slot = use(key, row, start);
     markLate(events, row);
     if (slot == SlotPool.NONE || keys.rightStart(slot) <= start - gap) {
-      give(events.rows().columnArray(), row, start, slot);
+      give(events, events.rows().columnArray(), row, slot);
     } else if (history != null && start >= history.keptFrom()) {
       keys.leftStarts.advance(slot, start);
-      buffer.beginUpdate();
-      giveAll(
-          events.startsOnly(row, row + 1),
-          history.versionAt(key, row, start - gap, keys.rightStart(slot)),
-          false);
+      beginLeft(events.isRemoval(row));
+      giveWith(
+          partner(history.versionAt(key, row, start - gap, keys.rightStart(slot))),
+          events,
+          row,
+          events.isRemoval(row));
     } else {
       context.late(events, row, join.left());
     }
@@ -318,9 +342,13 @@ final class AsofJoinOperator implements Operator, Stateful, WindowTable.User {
           stored.leftEvents(
               key, row, start + gap, Math.min(shifted(old.end(), gap), lastGiven + 1));
       markLate(events, row);
-      buffer.beginUpdate();
-      giveAll(changed, old, true);
-      giveAll(changed, now, false);
+      Column[] before = partner(old);
+      Column[] after = partner(now);
+      for (int each = 0; each < changed.size(); each++) {
+        buffer.beginUpdate();
+        giveWith(before, changed, each, true);
+        giveWith(after, changed, each, false);
+      }
     }
   }
 

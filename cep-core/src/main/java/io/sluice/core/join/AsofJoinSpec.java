@@ -46,7 +46,8 @@ public record AsofJoinSpec(Join join, long gap, long ttl) implements OperatorSpe
 
   /**
    * If it {@link #canCorrect}: an operator that does so until the CTI is {@code reach} past a row.
-   * Such rows, which leave and enter, are marked late.
+   * Such rows, which leave and enter, are marked late. Its left input may be the output of another
+   * such operator with the same reach.
    */
   public Operator createCorrecting(long reach, OperatorContext context, Receiver output) {
     return new AsofJoinOperator(this, new AsofHistory(join, reach), context, output);

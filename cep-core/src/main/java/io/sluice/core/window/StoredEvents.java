@@ -63,15 +63,20 @@ public final class StoredEvents {
     }
   }
 
+  /** Lets each event enter or leave, as it says. */
+  public void changeAll(Batch events) {
+    Column[] rows = rowsOf(events);
+    for (int row = 0; row < events.size(); row++) {
+      change(rows, row, events.isRemoval(row));
+    }
+  }
+
   /** A receiver that keeps the table up to date with what it passes on. */
   static Receiver recording(Supplier<StoredEvents> table, Receiver output) {
     return SingleInputOperator.mapping(
         output,
         batch -> {
-          Column[] rows = table.get().rowsOf(batch);
-          for (int row = 0; row < batch.size(); row++) {
-            table.get().change(rows, row, batch.isRemoval(row));
-          }
+          table.get().changeAll(batch);
           return batch;
         });
   }

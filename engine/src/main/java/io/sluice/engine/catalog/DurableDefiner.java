@@ -281,9 +281,9 @@ final class DurableDefiner {
     if (asked > 0 && options.isGiven(CORRECT_FOR) && !Corrections.of(plan, asked).changesResult()) {
       throw options.refuse(
           CORRECT_FOR,
-          "it applies to TUMBLE, HOP or CUMULATE over points on event time, where nothing follows"
-              + " but filters, projections with no RAND(), UNION ALL, and further such windows or"
-              + " their top-n or joins");
+          "it applies to TUMBLE, HOP or CUMULATE over points, or an ASOF JOIN with no STATE_TTL, on"
+              + " event time, where nothing follows but filters, projections with no RAND(), UNION"
+              + " ALL, and further such windows or their top-n or joins");
     }
     return counted ? 0 : retention.hasAge() ? Math.min(asked, retention.millis()) : asked;
   }

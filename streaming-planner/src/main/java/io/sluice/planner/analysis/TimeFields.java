@@ -114,14 +114,14 @@ public final class TimeFields {
       outerRows.put(lateral.getCorrelationId(), lateral.getLeft());
     }
     List<RelNode> inputs = rel.getInputs().stream().map(this::read).toList();
-    return (inputs.equals(rel.getInputs()) ? rel : rel.copy(rel.getTraitSet(), inputs))
-        .accept(
-            new RexShuttle() {
-              @Override
-              public RexNode visitCall(RexCall call) {
-                return read((RexCall) super.visitCall(call), inputs);
-              }
-            });
+    return RelExpressions.rewrite(
+        inputs.equals(rel.getInputs()) ? rel : rel.copy(rel.getTraitSet(), inputs),
+        new RexShuttle() {
+          @Override
+          public RexNode visitCall(RexCall call) {
+            return read((RexCall) super.visitCall(call), inputs);
+          }
+        });
   }
 
   private RexNode read(RexCall call, List<RelNode> inputs) {

@@ -14,6 +14,7 @@ import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.runtime.Resources;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
@@ -32,6 +33,10 @@ import org.jspecify.annotations.Nullable;
 /** Calcite's validator, for queries in which it sees each OVER as a scalar call. */
 final class Validator extends SqlValidatorImpl {
   private static final class QualifyWithoutOver extends RuntimeException {
+    private static final long serialVersionUID = 1;
+  }
+
+  private static final class AsofOnExpressions extends RuntimeException {
     private static final long serialVersionUID = 1;
   }
 
@@ -86,7 +91,21 @@ final class Validator extends SqlValidatorImpl {
     if (problem.raw().equals(RESOURCE.qualifyExpressionMustContainWindowFunction("").raw())) {
       throw new QualifyWithoutOver();
     }
+    if (problem.raw().equals(RESOURCE.asofConditionMustBeComparison().raw())
+        || problem.raw().equals(RESOURCE.asofMatchMustBeComparison().raw())) {
+      throw new AsofOnExpressions();
+    }
     return super.newValidationError(node, problem);
+  }
+
+  /** Calcite's last checks admit only plain columns to an ASOF JOIN. The translator has its own. */
+  @Override
+  protected void validateJoin(SqlJoin join, SqlValidatorScope scope) {
+    try {
+      super.validateJoin(join, scope);
+    } catch (AsofOnExpressions expected) {
+      // Every other check has passed.
+    }
   }
 
   /** Calcite takes a STRUCT here for the row of a subquery. */

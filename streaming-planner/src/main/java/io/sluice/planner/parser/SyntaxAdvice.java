@@ -51,6 +51,10 @@ final class SyntaxAdvice {
           new Rule(
               " RETAIN @ - (UNION|INTERSECTION) ",
               "several data windows always hold only the events that all of them hold"),
+          new Rule(" ASOF @ LEFT ", "write LEFT ASOF JOIN"),
+          new Rule(
+              " MATCH_CONDITION [^@]*@ (USING |WHERE |;? ?$)",
+              "ON follows MATCH_CONDITION, as in ON a.id = b.id or ON TRUE"),
           new Rule(" TOP @ 0", "in place of TOP, end the query with LIMIT"),
           new Rule(" EMIT @ CHANGES", "in place of EMIT CHANGES, write SELECT STREAM"),
           new Rule(" (FROM|DISTINCT|\\*) @ I?R?STREAM ", "it goes right after SELECT"),

@@ -121,7 +121,9 @@ public final class Corrections {
       return follows;
     }
     if (corrects && spec instanceof AsofJoinSpec join && join.canCorrect() && mayBeLate(step)) {
-      planInputs(step, Demand.NOTHING);
+      PlanNode left = step.inputs().get(0);
+      plan(left, isOfAsofJoin(left) ? Demand.ALWAYS : Demand.NOTHING);
+      plan(step.inputs().get(1), Demand.NOTHING);
       special.put(step, (context, output) -> join.createCorrecting(reach, context, output));
       return true;
     }
@@ -140,6 +142,13 @@ public final class Corrections {
       return true;
     }
     return false;
+  }
+
+  /** Whether its rows are those of an ASOF JOIN, whose corrections another takes on its left. */
+  private static boolean isOfAsofJoin(PlanNode node) {
+    return node instanceof PlanNode.Step step
+        && (step.operator() instanceof AsofJoinSpec
+            || (step.operator() instanceof CalcSpec && isOfAsofJoin(step.inputs().get(0))));
   }
 
   private boolean planInputs(PlanNode.Step step, Demand demand) {

@@ -5,6 +5,7 @@ import com.google.common.collect.Streams;
 import com.google.common.graph.Traverser;
 import io.sluice.core.datawindow.DataWindowSpec;
 import io.sluice.core.eventpattern.EventPatternSpec;
+import io.sluice.core.join.AsofJoinSpec;
 import io.sluice.core.join.IntervalJoinSpec;
 import io.sluice.core.join.Join;
 import io.sluice.core.layout.CanonicalText;
@@ -104,6 +105,9 @@ public record Holdback(String kind, long length, boolean onGrid) {
           PlanMeaning.structureOf(
               List.of(events.pattern(), events.filters(), events.distinctKeys()));
       return Stream.of(ofRows(step, List.of(rules), events.partition(), 0));
+    }
+    if (spec instanceof AsofJoinSpec join) {
+      return Stream.of(new Holdback("asof", -join.gap(), false));
     }
     if (spec instanceof IntervalJoinSpec join) {
       Join.Type type = join.join().type();

@@ -21,16 +21,20 @@ import org.apache.calcite.util.ImmutableBitSet;
 record AsofJoinTranslator(FromTranslator from, AsofJoin join) {
   /** The pairs, of which the conditions of WHERE may already have left some out. */
   Relation translate(List<RexNode> where, ImmutableBitSet needed) {
+    AsofConditions.check(join);
     Join.Type type = join.getJoinType() == JoinRelType.LEFT_ASOF ? Join.Type.LEFT : Join.Type.INNER;
     int width = join.getLeft().getRowType().getFieldCount();
     RexCall match = (RexCall) join.getMatchCondition();
-    // Calcite admits only equalities of columns, and literals.
-    List<RexNode> on = new ArrayList<>(RowTranslator.conjuncts(join.getCondition()));
-    List<RexNode> literals = on.stream().filter(ConstantEvaluator::isConstant).toList();
-    on.removeAll(literals);
+
+    JoinPredicates predicates = AsofConditions.predicates(join);
+    List<RexNode> on = new ArrayList<>(predicates.onPairs());
+    List<RexNode> constants =
+        RowTranslator.conjuncts(join.getCondition()).stream()
+            .filter(one -> ConstantEvaluator.isConstant(one) && !one.isAlwaysTrue())
+            .toList();
     ImmutableBitSet used = needed.union(RelOptUtil.InputFinder.bits(on, match));
 
-    // A condition on the right side would give an event another partner.
+    // A condition of WHERE on the right side would give an event another partner.
     List<RexNode> onLeft =
         ClockTranslator.without(where).stream()
             .takeWhile(
@@ -42,7 +46,7 @@ record AsofJoinTranslator(FromTranslator from, AsofJoin join) {
     Relation right =
         side(
             join.getRight(),
-            literals.stream().filter(literal -> !literal.isAlwaysTrue()).toList(),
+            Expressions.concat(constants, predicates.onRight()),
             Expressions.after(used, width));
     TimeBounds bounds =
         new TimeBounds(new JoinPredicates(List.of(match), width, type), left, right);
@@ -84,7 +88,7 @@ record AsofJoinTranslator(FromTranslator from, AsofJoin join) {
           ErrorCode.UNSUPPORTED_QUERY,
           "In a continuous query, MATCH_CONDITION must compare the times of the two sides. Each is"
               + " rowtime, a TIMESTAMP column that is a DATETIME or in milliseconds, or a bound of"
-              + " a window");
+              + " a window, plus or minus a constant interval of days or less");
     }
   }
 

@@ -1,6 +1,7 @@
 package io.sluice.planner.translate;
 
 import io.sluice.planner.analysis.Algebra;
+import io.sluice.planner.analysis.RelExpressions;
 import io.sluice.planner.function.ClockOperator;
 import java.util.List;
 import org.apache.calcite.rel.RelHomogeneousShuttle;
@@ -44,7 +45,7 @@ public final class ClockMarking extends RelHomogeneousShuttle {
 
   @Override
   public RelNode visit(RelNode rel) {
-    RelNode marked = super.visit(rel).accept(CALLS);
+    RelNode marked = RelExpressions.rewrite(super.visit(rel), CALLS);
     return stamps.apply(marked instanceof LogicalJoin join ? withOwnConditions(join) : marked);
   }
 

@@ -202,9 +202,13 @@ record FiniteJoins(
       return subqueries.lateral(
           lateral, translate(join.getLeft(), onLeft, read, pushed.of(leftColumns), window), needed);
     }
+    RexNode nearest = null;
+    if (join instanceof AsofJoin asof) {
+      AsofConditions.check(asof);
+      nearest = asof.getMatchCondition();
+    }
     List<RexNode> conditions =
         conditionsOf(((org.apache.calcite.rel.core.Join) join).getCondition());
-    RexNode nearest = join instanceof AsofJoin asof ? asof.getMatchCondition() : null;
     ImmutableBitSet used = needed.union(RelOptUtil.InputFinder.bits(conditions, nearest));
     ImmutableBitSet rightColumns = Translator.all(join).except(leftColumns);
     Pushdown fromLeft =

@@ -160,15 +160,20 @@ record FinitePairs(
     };
   }
 
-  /** A pair has the later of its events' times; a table's rows have none. */
+  /**
+   * A pair has the later of its events' times, or in an ASOF JOIN the left one's; a table's rows
+   * have none.
+   */
   private static RowSource.Planned planned(
       Join join,
       HashJoin.@Nullable Nearest partner,
       RowSource.Planned probe,
       RowSource.Planned held) {
     HashJoin.Time time = HashJoin.Time.LEFT;
-    if (FiniteNodes.hasEvents(held)) {
-      time = FiniteNodes.hasEvents(probe) ? HashJoin.Time.LATER : HashJoin.Time.RIGHT;
+    if (FiniteNodes.hasEvents(held) && !FiniteNodes.hasEvents(probe)) {
+      time = HashJoin.Time.RIGHT;
+    } else if (FiniteNodes.hasEvents(held) && partner == null) {
+      time = HashJoin.Time.LATER;
     }
     boolean ofHeld = time == HashJoin.Time.RIGHT;
     RowSource.Planned timed = ofHeld ? held : probe;

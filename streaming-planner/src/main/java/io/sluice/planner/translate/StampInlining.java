@@ -1,5 +1,6 @@
 package io.sluice.planner.translate;
 
+import io.sluice.planner.analysis.RelExpressions;
 import io.sluice.planner.function.ClockOperator;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -42,7 +43,7 @@ final class StampInlining {
     RelNode result =
         read.isEmpty() || !(passesColumns || rel instanceof Project)
             ? rel
-            : rel.accept(inComparisons(read));
+            : RelExpressions.rewrite(rel, inComparisons(read));
     if (result instanceof Project project) {
       stamps.put(result, stampsOf(project, read));
     } else if (passesColumns) {

@@ -68,6 +68,16 @@ class AsofJoinPropertyTest {
       "SELECT window_start, COUNT(other) AS n, SUM(other) AS total FROM TABLE(TUMBLE((%s), DESCRIPTOR(ts), INTERVAL '20' SECOND)) GROUP BY window_start, window_end"
           .formatted(FORMS.get(0).sql("a", "b"));
 
+  /** The second join's key and the filter depend on the partner that the first one found. */
+  private static final String CHAIN =
+      """
+      SELECT l.id, r.id AS first_id, m.id AS second_id, n.id AS third_id FROM a l
+      LEFT ASOF JOIN b r MATCH_CONDITION l.ts >= r.ts ON l.k = r.k
+      LEFT ASOF JOIN a m MATCH_CONDITION l.ts - INTERVAL '3' SECOND > m.ts ON MOD(r.id, 5) = m.k
+      ASOF JOIN b n MATCH_CONDITION l.ts + INTERVAL '9' SECOND >= n.ts ON l.k = n.k AND MOD(n.id, 3) > 0
+      WHERE COALESCE(MOD(r.id, 7), 1) > 0\
+      """;
+
   @TempDir Path root;
   private final Map<String, List<Event>> sent =
       Map.of("a", new ArrayList<>(), "b", new ArrayList<>());
@@ -94,6 +104,7 @@ class AsofJoinPropertyTest {
           }
           database.run(
               "CREATE MATERIALIZED VIEW sums AS " + SUMS,
+              "CREATE MATERIALIZED VIEW chain AS " + CHAIN,
               "CREATE MATERIALIZED VIEW own AS " + FORMS.get(1).sql("a", "a"));
         }
         send(database, random, 200);
@@ -179,6 +190,9 @@ class AsofJoinPropertyTest {
     assertThat(pairs(database, "own")).isEqualTo(FORMS.get(1).search(sent.get("a"), sent.get("a")));
     assertThat(database.rows("SELECT * FROM sums"))
         .containsExactlyInAnyOrderElementsOf(database.rows(SUMS));
+    assertThat(database.rows("SELECT * FROM chain"))
+        .isNotEmpty()
+        .containsExactlyInAnyOrderElementsOf(database.rows(CHAIN));
     assertThat(database.rows("SELECT id FROM sys.queries WHERE late + row_errors > 0")).isEmpty();
   }
 
