@@ -100,7 +100,7 @@ class WindowSeriesTest {
   @ParameterizedTest
   @EnumSource(SeriesFunction.class)
   void sumsUpTheSameInAnyOrderOfArrivalAndOfMerging(SeriesFunction function) {
-    Random random = new Random(function.ordinal());
+    Random random = new Random(function.name().hashCode());
     List<Supplier<Number>> kinds =
         List.of(
             () -> random.nextGaussian() * Math.pow(10, random.nextInt(40) - 20),

@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
  * and each is boxed only when it is read.
  */
 final class EntryChanges {
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Place(Column[] values, int row, int number) {}
 
   private static final Comparator<Place> BY_VALUES =

@@ -13,7 +13,6 @@ import java.nio.channels.CancelledKeyException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
-import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
@@ -118,7 +117,7 @@ final class CallConnection extends AbstractConnection {
         throw new EOFException();
       }
     }
-    return Arrays.copyOfRange(received.array(), Integer.BYTES, received.limit());
+    return BufferUtil.toArray(received.position(Integer.BYTES));
   }
 
   private boolean isWhole() throws ProtocolException {

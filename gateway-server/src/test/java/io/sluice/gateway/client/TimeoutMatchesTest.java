@@ -35,7 +35,7 @@ class TimeoutMatchesTest {
   void aFirstRowTimesOutIfMoreRowsCouldHaveMatched() throws Exception {
     Random random = new Random(1);
     List<Event> events = new ArrayList<>();
-    for (long id = 0, time = 0; id < 400; id++, time += 5 * random.nextInt(4)) {
+    for (long id = 0, time = 0; id < 400; id++, time += 5L * random.nextInt(4)) {
       events.add(new Event(id, random.nextInt(2), (char) ('A' + random.nextInt(3)), time));
     }
     try (Database database = new Database(Database.Mode.EMBEDDED)) {

@@ -193,7 +193,7 @@ final class SpilledJoin extends SpillingState {
         while (rest.hasNext()
             && RowOrder.compare(
                     ofBoth,
-                    Keys.columns(rest.peek().rows(), rightOrder),
+                    Keys.columns(requireNonNull(rest.peek()).rows(), rightOrder),
                     0,
                     values,
                     left.size() - 1)
