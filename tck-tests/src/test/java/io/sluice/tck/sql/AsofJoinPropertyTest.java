@@ -35,15 +35,17 @@ class AsofJoinPropertyTest {
 
     /** The ids of each pair. Of several nearest events, the last to come is the partner. */
     List<String> search(List<Event> left, List<Event> right) {
+      int direction = looksBack() ? 1 : -1;
+      int nearest = comparison.contains("=") ? 0 : 1;
       List<String> rows = new ArrayList<>();
       for (Event event : left) {
         Long partner = null;
         long least = Long.MAX_VALUE;
         for (Event other : right) {
-          long distance = looksBack() ? event.t - other.t : other.t - event.t;
-          if ((!keyed || (event.k != null && event.k.equals(other.k)))
-              && distance >= (comparison.contains("=") ? 0 : 1)
-              && distance <= least) {
+          long distance = direction * (event.t - other.t);
+          if (distance >= nearest
+              && distance <= least
+              && (!keyed || (event.k != null && event.k.equals(other.k)))) {
             least = distance;
             partner = other.id;
           }
