@@ -31,8 +31,13 @@ final class BatchSchedule {
 
   private final SlotLongs began = new SlotLongs();
   private final SlotLongs numbers = new SlotLongs();
+
+  /** Groups that were saved by different tasks may have one number. */
   private final NavigableSet<Integer> timers =
-      new TreeSet<>(Comparator.<Integer>comparingLong(due::get).thenComparingLong(numbers::get));
+      new TreeSet<>(
+          Comparator.<Integer>comparingLong(due::get)
+              .thenComparingLong(numbers::get)
+              .thenComparingInt(group -> group));
 
   BatchSchedule(DataWindow window) {
     this.window = window;

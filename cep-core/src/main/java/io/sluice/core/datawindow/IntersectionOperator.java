@@ -44,7 +44,11 @@ final class IntersectionOperator extends DataWindowOperator {
   private final RowQueues held;
   private final SlotLongs groupOf = new SlotLongs();
   private final SlotLongs numbers = new SlotLongs();
-  private final Comparator<Integer> oldestFirst = Comparator.comparingLong(numbers::get);
+
+  /** Events that were saved by different tasks may have one number. */
+  private final Comparator<Integer> oldestFirst =
+      Comparator.<Integer>comparingLong(numbers::get).thenComparingInt(slot -> slot);
+
   private final List<Index> indexes = new ArrayList<>();
 
   /** The shortest period, and if there is one, the events of all groups by their starts. */

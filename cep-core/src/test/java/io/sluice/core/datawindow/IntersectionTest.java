@@ -7,7 +7,10 @@ import io.sluice.core.harness.Recorder;
 import io.sluice.core.harness.Scripts;
 import io.sluice.core.harness.Step;
 import io.sluice.core.harness.Step.Event;
+import io.sluice.core.operator.Operator;
 import io.sluice.core.ranking.SortKey;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
 import io.sluice.core.time.EventModel;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -153,6 +156,32 @@ class IntersectionTest {
 
   private static List<String> alone(List<Event> rows) {
     return Harness.canonical(rows.stream().map(row -> row.continuing(false)).toList());
+  }
+
+  @Test
+  void oneTaskTakesOverTheGroupsOfTwo() {
+    List<Field> fields = List.of(new Field("key", DataType.BIGINT));
+    for (RetentionRule rule :
+        List.of(
+            new RetentionRule.Period(5),
+            new RetentionRule.Batched(new DataWindow.TimeBatch(5, 0L)))) {
+      DataWindowSpec spec =
+          new DataWindowSpec(new DataWindow.Intersection(List.of(rule), List.of(0)), fields);
+      Recorder result = new Recorder(fields);
+      Operator both = spec.create(result, result);
+      for (long key = 0; key < 2; key++) {
+        Recorder earlier = new Recorder(fields);
+        Operator task = spec.create(earlier, earlier);
+        task.input(0).accept(Harness.batch(fields, List.of(Event.point(1, key))));
+        task.input(0).advance(1);
+        Harness.move(task, both, new Random(key));
+      }
+      both.input(0).advance(100);
+      assertThat(
+              result.events().stream().filter(Event::removal).map(event -> event.values().get(0)))
+          .as(spec.explain())
+          .containsExactlyInAnyOrder(0L, 1L);
+    }
   }
 
   private static Recorder run(DataWindow window, List<Step> script) {
