@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.BiPredicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Rows of boxed values by key, in the order in which the keys came. */
@@ -47,6 +48,10 @@ final class BoxedRows {
 
   Map.Entry<ValueKey, List<?>> oldest() {
     return rows.entrySet().iterator().next();
+  }
+
+  Stream<List<?>> values() {
+    return rows.values().stream();
   }
 
   void forEach(BiConsumer<ValueKey, List<?>> action) {

@@ -3,6 +3,7 @@ package io.sluice.core.result;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import io.sluice.core.state.ValueKey;
+import io.sluice.gateway.shell.Target;
 import java.util.List;
 
 /**
@@ -95,6 +96,11 @@ final class HeldOutput implements PeriodOutput {
   @Override
   public boolean isEmpty() {
     return leaving.isEmpty() && entering.isEmpty() && latest.isEmpty();
+  }
+
+  @Override
+  public long repeatsUntil() {
+    return latest.values().mapToLong(last -> (Long) last.get(EXPIRY)).max().orElse(Long.MIN_VALUE);
   }
 
   @Override

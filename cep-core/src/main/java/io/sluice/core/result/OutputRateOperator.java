@@ -6,8 +6,6 @@ import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.order.Release;
 import io.sluice.core.order.TimedOperator;
-import io.sluice.core.spi.ErrorCode;
-import io.sluice.core.spi.SluiceException;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.List;
@@ -109,22 +107,33 @@ final class OutputRateOperator extends TimedOperator {
   protected void catchUp(long time) {
     completeUpdate();
     while (periodEnd <= time && periodEnd != NO_DEADLINE) {
-      long periods = (time - periodEnd) / spec.amount() + 1;
       clock = periodEnd;
       endPeriod();
-      if (rows.isEmpty()) {
-        periodEnd += periods * spec.amount();
-      } else if (periods > context.maxWindowsPerEvent()) {
-        throw new SluiceException(
-            ErrorCode.LIMIT_EXCEEDED,
-            "One jump in time would make OUTPUT repeat its rows more than %d times (--max-windows-per-event); give it a longer period"
-                .formatted(context.maxWindowsPerEvent()));
-      } else {
-        periodEnd += spec.amount();
-      }
+      periodEnd += (1 + skipPeriods(time)) * spec.amount();
     }
     clock = Math.max(clock, time);
     rows.expire(clock);
+  }
+
+  /**
+   * How many periods to pass over between the one that has just ended and a time. Too many repeats
+   * do not fail the query, since it would meet the same jump at every restart.
+   */
+  private long skipPeriods(long time) {
+    long periods = (time - periodEnd) / spec.amount();
+    if (rows.isEmpty()) {
+      return periods;
+    }
+    long limit = context.maxWindowsPerEvent();
+    if (periods <= limit
+        || (Math.min(time, rows.repeatsUntil()) - periodEnd) / spec.amount() <= limit) {
+      return 0;
+    }
+    context.rowError(
+        "OUTPUT repeats its rows only for the last period of a jump in time, as that has more than %d (--max-windows-per-event)"
+            .formatted(limit),
+        () -> periods + " periods");
+    return periods - 1;
   }
 
   private void endPeriod() {

@@ -21,6 +21,11 @@ interface PeriodOutput {
   /** Whether the end of a period would neither give nor free anything. */
   boolean isEmpty();
 
+  /** The time from which periods with no rows give nothing. */
+  default long repeatsUntil() {
+    return Operator.NO_DEADLINE;
+  }
+
   /** When {@link #expire} has something to free. */
   default long deadline() {
     return Operator.NO_DEADLINE;

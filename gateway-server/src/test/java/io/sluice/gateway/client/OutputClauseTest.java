@@ -57,11 +57,17 @@ class OutputClauseTest {
       ResultSet emptied =
           database.query("SELECT v FROM e#time(2500 msec) OUTPUT SNAPSHOT EVERY 1 sec");
 
+      ResultSet forgotten =
+          database.query(
+              "SELECT /*+ STATE_TTL('3500ms') */ SUM(v) FROM e GROUP BY k OUTPUT ALL EVERY 1 sec");
       database.run("INSERT INTO e VALUES (1, 1, 0), (1, 2, 1000000000)");
       database.run("ADVANCE STREAM e TO END");
 
-      assertFails("54000", () -> Database.longs(repeated))
+      assertThat(Database.longs(repeated)).containsExactly(1L, 1L, 3L);
+      assertThat((Throwable) repeated.getWarnings())
           .hasMessageContaining("--max-windows-per-event");
+      assertThat(Database.longs(forgotten)).containsExactly(1L, 1L, 1L, 2L);
+      assertThat((Throwable) forgotten.getWarnings()).isNull();
       assertThat(Database.longs(emptied)).containsExactly(1L, 1L, 2L);
     }
   }
