@@ -15,6 +15,7 @@ import io.sluice.core.result.OutputRateSpec;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.analysis.Algebra;
+import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.function.OutputClause;
 import io.sluice.planner.function.OutputOperator;
 import io.sluice.planner.plan.PlanNode;
@@ -249,7 +250,18 @@ final class OutputTranslator {
     }
   }
 
+  private void requireTime(PlanNode rows) {
+    Optional<StreamSchema> untimed =
+        rows.drivingScans().map(PlanNode.Scan::stream).filter(StreamSchema::isRelation).findFirst();
+    if (untimed.isPresent()) {
+      throw refuse(
+          "OUTPUT follows a stream's time, which the changes of %s do not have; write GROUP BY with the hint EMIT_EVERY, poll it with a plain SELECT, or join a stream to it with FOR SYSTEM_TIME AS OF"
+              .formatted(untimed.get().displayName()));
+    }
+  }
+
   private RowSource.Planned output(RowSource.Planned rows, OutputRateSpec.Input input) {
+    requireTime(rows.node());
     RowSource.Planned thinned =
         new RowSource.Planned(
             rows.feeding(

@@ -86,7 +86,14 @@ final class SeriesTranslator {
 
   private Relation plan(long ttl, boolean finite) {
     OpenWindow open = input.window();
-    if (open == null || !(open.shape() instanceof Window.Fixed)) {
+    if (open == null) {
+      throw new SluiceException(
+          ErrorCode.UNSUPPORTED_QUERY,
+          first.needsWindows().getMessage()
+              + ". No join, subquery or column of an outer query may come between the window and"
+              + " the GROUP BY; put it in the window's input, as in TUMBLE((SELECT ...), ...)");
+    }
+    if (!(open.shape() instanceof Window.Fixed)) {
       throw first.needsWindows();
     }
     List<RexNode> onBounds =
