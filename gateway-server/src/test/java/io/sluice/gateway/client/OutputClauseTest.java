@@ -18,7 +18,7 @@ class OutputClauseTest {
   @Test
   void keysAreFreedWithTheirPeriodTheirWindowOrTheirTtl() throws Exception {
     try (Database database =
-        new Database(Database.Mode.EMBEDDED, Map.of(Setting.MAX_QUERY_STATE, "2MiB"))) {
+        new Database(Database.Mode.EMBEDDED, Map.of(Setting.MAX_QUERY_STATE, "1MiB"))) {
       database.run(TIMED);
       String ttl = "/*+ STATE_TTL('50ms') */ ";
       List<ResultSet> bounded = new ArrayList<>();
@@ -30,19 +30,19 @@ class OutputClauseTest {
               "v, COUNT(*) FROM e#length(50) GROUP BY k OUTPUT SNAPSHOT EVERY 50 msec",
               ttl + "v FROM e GROUP BY k OUTPUT FIRST EVERY 5 events",
               ttl + "SUM(v) AS v FROM e GROUP BY k OUTPUT ALL EVERY 50 msec")) {
-        bounded.add(database.query("SELECT v FROM (SELECT " + query + ") WHERE v = 30000"));
+        bounded.add(database.query("SELECT v FROM (SELECT " + query + ") WHERE v = 10000"));
       }
       ResultSet unbounded = database.query("SELECT v FROM e GROUP BY k OUTPUT LAST EVERY 1 hour");
 
       try (Appender appender = database.sluice().appender("e")) {
-        for (long k = 0; k <= 30_000; k++) {
+        for (long k = 0; k <= 10_000; k++) {
           appender.append(k).append(k).append(k).endRow();
         }
       }
       database.run("ADVANCE STREAM e TO END");
 
       for (ResultSet rows : bounded) {
-        assertThat(Database.longs(rows)).containsExactly(30_000L);
+        assertThat(Database.longs(rows)).containsExactly(10_000L);
       }
       assertFails("54000", unbounded::next).hasMessageContaining("--max-query-state");
     }

@@ -13,8 +13,11 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Gap filling and the time-series aggregates on more readings and windows than fit the heap. */
-class LargeSeriesTest {
+/**
+ * Gap filling and the time-series aggregates on more readings and windows than fit a query's
+ * memory.
+ */
+class LargeSeriesSuite {
   private static final int READINGS = 12_000;
   private static final String SERIES =
       "SELECT COUNT(*), SUM(a), SUM(c), SUM(m) FROM (SELECT MAX(v) AS m, TIME_WEIGHTED_AVG(v) AS a,"
