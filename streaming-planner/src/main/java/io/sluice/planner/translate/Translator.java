@@ -112,8 +112,9 @@ public final class Translator {
             .anyMatch(scan -> scan.stream().kind() == StreamSchema.Kind.VIEW)) {
       throw new SluiceException(
           ErrorCode.UNSUPPORTED_QUERY,
-          "EMIT_EVERY gives the latest row of each group, and a materialized view's rows have no"
-              + " groups; add GROUP BY its key, or poll it with a plain SELECT");
+          "EMIT_EVERY gives the latest row of each group, and the rows of a table or a"
+              + " materialized view have no groups; add GROUP BY its key, or poll it with a plain"
+              + " SELECT");
     }
     plan.viewReadInTime()
         .ifPresent(
