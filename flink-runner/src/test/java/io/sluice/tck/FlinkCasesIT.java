@@ -24,13 +24,29 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Execution(ExecutionMode.CONCURRENT)
 class FlinkCasesIT {
   private static final Path CASES = Path.of("../tck-tests/cases");
+  private static final String GATEWAYS_OWN = "which only the gateway has";
   private static final Map<String, String> REFUSALS =
       Map.of(
-          "computed-columns.case topics", "is a stream of TYPE='mqtt'",
-          "order-of-time-under-now.case counts", "is a materialized view",
-          "replay-gives-no-partial-window.case q", "REPLAY reads the gateway's history",
-          "series-view-is-corrected.case changes", "is a materialized view",
-          "view-is-corrected.case c", "is a materialized view");
+          "computed-columns.case topics",
+          "is a stream of TYPE='mqtt'",
+          "on-tables-and-views.case q1",
+          GATEWAYS_OWN,
+          "on-tables-and-views.case q2",
+          GATEWAYS_OWN,
+          "on-tables-and-views.case q3",
+          GATEWAYS_OWN,
+          "on-tables-and-views.case q5",
+          GATEWAYS_OWN,
+          "output-inside.case written",
+          GATEWAYS_OWN,
+          "order-of-time-under-now.case counts",
+          "is a materialized view",
+          "replay-gives-no-partial-window.case q",
+          "REPLAY reads the gateway's history",
+          "series-view-is-corrected.case changes",
+          "is a materialized view",
+          "view-is-corrected.case c",
+          "is a materialized view");
   private static SmallCluster cluster;
 
   @BeforeAll
@@ -47,7 +63,14 @@ class FlinkCasesIT {
     List<Arguments> cases = new ArrayList<>();
     for (String folder :
         List.of(
-            "sql-windows", "data-windows", "time", "joins", "patterns", "late", "cep-language")) {
+            "sql-windows",
+            "data-windows",
+            "time",
+            "joins",
+            "patterns",
+            "late",
+            "cep-language",
+            "stream-subqueries")) {
       for (Path file : CaseFiles.under(CASES.resolve(folder))) {
         List<Block> blocks = CaseFiles.parse(file, "");
         if (Pattern.compile(System.getProperty("case", "")).matcher(file.toString()).find()
