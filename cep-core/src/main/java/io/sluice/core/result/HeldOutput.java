@@ -3,7 +3,6 @@ package io.sluice.core.result;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import io.sluice.core.state.ValueKey;
-import io.sluice.gateway.shell.Target;
 import java.util.List;
 
 /**
