@@ -15,6 +15,7 @@ import io.sluice.planner.statement.SqlText;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.calcite.sql.SqlCall;
@@ -34,12 +35,14 @@ import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.util.SqlShuttle;
 import org.apache.calcite.util.TimestampString;
+import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Copies the expressions of one SELECT, resolving what Calcite cannot: see {@link QueryRewriter}.
  */
 final class ExpressionRewriter extends SqlShuttle {
+  private static final Set<String> FIRST_NOT_NULL = Set.of("COALESCE", "IFNULL", "NVL");
   private static final Set<SqlKind> LOGICAL = EnumSet.of(SqlKind.AND, SqlKind.OR, SqlKind.NOT);
 
   private final FromScope scope;
@@ -206,16 +209,28 @@ final class ExpressionRewriter extends SqlShuttle {
     if (call instanceof SqlCase choice && choice.getValueOperand() == null) {
       SqlNodeList tests = new SqlNodeList(choice.getWhenOperands().getParserPosition());
       choice.getWhenOperands().forEach(test -> tests.add(condition(test)));
+      List<SqlNode> results = new ArrayList<>(choice.getThenOperands());
+      results.add(
+          Objects.requireNonNullElse(choice.getElseOperand(), SqlLiteral.createNull(position)));
+      results = parameters.typedByOthers(results).stream().map(this::rewrite).toList();
       return new SqlCase(
           position,
           null,
           tests,
-          visit(choice.getThenOperands()),
-          rewriteIfPresent(choice.getElseOperand()));
+          new SqlNodeList(Util.skipLast(results), choice.getThenOperands().getParserPosition()),
+          Util.last(results));
     }
+    SqlCall typed =
+        FIRST_NOT_NULL.contains(SqlNodes.functionName(call))
+            ? call.getOperator()
+                .createCall(
+                    call.getFunctionQuantifier(),
+                    position,
+                    parameters.typedByOthers(call.getOperandList()))
+            : call;
     List<@Nullable SqlNode> operands = new ArrayList<>();
     for (SqlNode operand : call.getOperandList()) {
-      operands.add(operand == null ? null : operand(call, operator, operands.size()));
+      operands.add(operand == null ? null : operand(typed, operator, operands.size()));
     }
     return SelectAliases.withFieldsAsSent(
         operator.createCall(call.getFunctionQuantifier(), position, operands));

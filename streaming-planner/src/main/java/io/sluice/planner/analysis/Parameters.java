@@ -15,6 +15,7 @@ import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.jspecify.annotations.Nullable;
 
@@ -100,6 +101,27 @@ public final class Parameters {
     return constant.value() instanceof String text
         ? SqlLiteral.createCharString(text, position)
         : new ConstantOperator(parameter.getIndex(), constant).createCall(position);
+  }
+
+  /**
+   * Of values among which one is chosen, each parameter that is bound to NULL becomes that literal,
+   * so that the others give the type.
+   */
+  List<SqlNode> typedByOthers(List<SqlNode> choices) {
+    return choices.stream()
+            .allMatch(choice -> isNull(choice) || SqlUtil.isNullLiteral(choice, false))
+        ? choices
+        : choices.stream()
+            .map(
+                choice ->
+                    isNull(choice) ? SqlLiteral.createNull(choice.getParserPosition()) : choice)
+            .toList();
+  }
+
+  private boolean isNull(SqlNode node) {
+    return values != null
+        && node instanceof SqlDynamicParam parameter
+        && values.get(parameter.getIndex()).value() == null;
   }
 
   /** The count of a LIMIT or OFFSET, which must be a literal by the time Calcite sees it. */

@@ -89,6 +89,20 @@ class PreparedStatementTest {
   }
 
   @Test
+  void aNullAmongChoicesLeavesTheTypeToTheOthers() throws SQLException {
+    PreparedStatement select =
+        connection.prepareStatement(
+            "SELECT COALESCE(?, t), IFNULL(?, t), CASE WHEN t IS NULL THEN ? ELSE t END,"
+                + " COALESCE(?, ?) FROM (VALUES (TIMESTAMP '2024-01-01 00:00:00')) AS v(t)");
+    for (int parameter = 1; parameter <= 5; parameter++) {
+      select.setNull(parameter, Types.TIMESTAMP);
+    }
+
+    assertThat(rows(select.executeQuery()))
+        .containsExactly("2024-01-01 00:00:00.000|".repeat(3) + "null");
+  }
+
+  @Test
   void setObjectConvertsToTheTypeThatItNames() throws SQLException {
     PreparedStatement select = selectParameters(7);
     select.setObject(1, "12", Types.BIGINT);
