@@ -74,4 +74,9 @@ public record TimePolicy(
   public boolean dropsLate() {
     return latePolicy != LatePolicy.PASS;
   }
+
+  /** Whether an event in order can be ahead of the CTI. */
+  public boolean delaysCti() {
+    return eventTime && (ctiDelay > 0 || ctiFrequency != 1);
+  }
 }

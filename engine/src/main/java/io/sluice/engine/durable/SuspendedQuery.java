@@ -7,7 +7,9 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Values;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.TimeGate;
+import io.sluice.core.time.TimePolicy;
 import io.sluice.core.window.Grid;
+import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.catalog.Durable;
@@ -264,6 +266,10 @@ final class SuspendedQuery implements AutoCloseable {
     return saved || journals.storage().isDurable() || stored.hasLater();
   }
 
+  private Optional<TimePolicy> policyOf(StreamSchema stream) {
+    return after.base(stream).map(BaseStream::time);
+  }
+
   private boolean readsViews() {
     return earlier.inputs().stream().anyMatch(input -> before.require(input).hasChanges());
   }
@@ -288,7 +294,9 @@ final class SuspendedQuery implements AutoCloseable {
     long pendingFrom = coverage.neededFor(time);
     long settled = Math.max(given, stored.lastWritten());
     boolean sooner =
-        mayGiveSooner && Holdback.isShortened(earlier.blueprint().plan(), next.blueprint().plan());
+        mayGiveSooner
+            && Holdback.isShortened(
+                earlier.blueprint().plan(), next.blueprint().plan(), this::policyOf);
     // Fixed windows close together, so those after its last row had yet to give theirs.
     if (!(sooner && pendingFrom == WholeWindows.ALL)) {
       for (Checkpoint.Mark mark : stored.savedMarks()) {
@@ -300,6 +308,13 @@ final class SuspendedQuery implements AutoCloseable {
           "would lose the events that wait in its open windows, joins or partial matches, as the"
               + " new query would have given their rows already. Keep those as they are,"
               + " or create the new query under another name");
+    }
+    Optional<String> awaited =
+        Holdback.newlyAwaited(earlier.blueprint().plan(), next.blueprint().plan(), this::policyOf);
+    if (mayGiveSooner && awaited.isPresent()) {
+      throw refuse(
+          "would lose track of the rows that it has written, as its events would now wait for the CTI of '%s' and could give them again. Create the new query under another name"
+              .formatted(awaited.get()));
     }
     return settled;
   }

@@ -1,6 +1,7 @@
 package io.sluice.planner.plan;
 
 import com.google.common.collect.Iterators;
+import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
 import com.google.common.graph.Traverser;
 import io.sluice.core.datawindow.DataWindowSpec;
@@ -10,16 +11,23 @@ import io.sluice.core.join.IntervalJoinSpec;
 import io.sluice.core.join.Join;
 import io.sluice.core.layout.CanonicalText;
 import io.sluice.core.layout.Lineage;
+import io.sluice.core.lookup.UnidirectionalJoinSpec;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.pattern.PatternSpec;
 import io.sluice.core.result.OutputRateSpec;
 import io.sluice.core.time.EventTimeSpec;
+import io.sluice.core.time.TimePolicy;
 import io.sluice.core.window.ViewEventsSpec;
 import io.sluice.core.window.Window;
 import io.sluice.core.window.WindowSpec;
+import io.sluice.planner.catalog.StreamSchema;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -31,11 +39,28 @@ import java.util.stream.Stream;
  *     sooner
  */
 public record Holdback(String kind, long length, boolean onGrid) {
-  /** Whether the new plan may give the rows of an event sooner than the old one. */
-  public static boolean isShortened(Plan old, Plan now) {
+  /**
+   * Whether the new plan may give the rows of an event sooner than the old one.
+   *
+   * @param policies the rules of time of a stream that has its own
+   */
+  public static boolean isShortened(
+      Plan old, Plan now, Function<StreamSchema, Optional<TimePolicy>> policies) {
     Iterator<Holdback> candidates = in(now).iterator();
     // In order, so that none stands in for another.
-    return !in(old).stream().allMatch(each -> Iterators.any(candidates, each::isKeptBy));
+    return !in(old).stream().allMatch(each -> Iterators.any(candidates, each::isKeptBy))
+        || !awaited(now, Holdback::waitsForCti, policies)
+            .containsAll(awaited(old, Holdback::waitsForCti, policies));
+  }
+
+  /** A stream whose CTI only the new plan's events wait for, in a subquery or a join like one. */
+  public static Optional<String> newlyAwaited(
+      Plan old, Plan now, Function<StreamSchema, Optional<TimePolicy>> policies) {
+    return Sets.difference(
+            awaited(now, UnidirectionalJoinSpec.class::isInstance, policies),
+            awaited(old, Holdback::waitsForCti, policies))
+        .stream()
+        .findFirst();
   }
 
   /**
@@ -54,6 +79,37 @@ public record Holdback(String kind, long length, boolean onGrid) {
             && windows.get(0).window() instanceof Window.Fixed fixed
         ? Optional.of(fixed)
         : Optional.empty();
+  }
+
+  /** An interval join gives each pair at once. */
+  private static boolean waitsForCti(OperatorSpec spec) {
+    return spec.usesTime() && !(spec instanceof IntervalJoinSpec);
+  }
+
+  /** The streams whose CTI may be behind an event that has reached one of these operators. */
+  private static Set<String> awaited(
+      Plan plan,
+      Predicate<OperatorSpec> waits,
+      Function<StreamSchema, Optional<TimePolicy>> policies) {
+    Set<String> names = new TreeSet<>();
+    for (PlanNode.Step step : steps(plan).filter(each -> waits.test(each.operator())).toList()) {
+      List<String> streams =
+          step.drivingScans().map(scan -> scan.stream().displayName()).distinct().toList();
+      if (streams.size() > 1 || step.drivingNodes().anyMatch(node -> delaysCti(node, policies))) {
+        names.addAll(streams);
+      }
+    }
+    return names;
+  }
+
+  private static boolean delaysCti(
+      PlanNode node, Function<StreamSchema, Optional<TimePolicy>> policies) {
+    if (node instanceof PlanNode.Scan scan) {
+      return policies.apply(scan.stream()).filter(TimePolicy::delaysCti).isPresent();
+    }
+    return node instanceof PlanNode.Step step
+        && step.operator() instanceof EventTimeSpec derived
+        && derived.policy().delaysCti();
   }
 
   private static List<Holdback> in(Plan plan) {
