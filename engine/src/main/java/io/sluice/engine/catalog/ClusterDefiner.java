@@ -71,7 +71,14 @@ final class ClusterDefiner {
     return stages(plan, target, pins)
         .explain(
             options.get(QueryKeys.PARALLELISM).intValue(),
-            stream -> !catalog.base(stream).orElseThrow().binding().declared().isHistorical());
+            stream -> hasPartitions(stream, catalog));
+  }
+
+  private static boolean hasPartitions(StreamSchema stream, Catalog catalog) {
+    return catalog
+        .base(stream)
+        .filter(base -> !base.binding().declared().isHistorical())
+        .isPresent();
   }
 
   private static StagedPlan stages(Plan plan, CatalogEntry target, Pins pins) {
@@ -84,6 +91,14 @@ final class ClusterDefiner {
     for (PlanNode.Scan scan : plan.scans()) {
       obstacle(scan.stream(), catalog).ifPresent(obstacles::add);
     }
+    StagedPlan.readInOwnOrder(plan)
+        .filter(stream -> hasPartitions(stream, catalog))
+        .findFirst()
+        .ifPresent(
+            stream ->
+                obstacles.add(
+                    "On Flink the partitions of '%s' have no common order, so an event could miss itself in the window of its own stream that a subquery or a UNIDIRECTIONAL join reads; run the query in the gateway, or use OVER"
+                        .formatted(stream.displayName())));
     if (!(target.definition() instanceof SinkBinding)) {
       obstacles.add(
           "A job on Flink cannot reach the memory "

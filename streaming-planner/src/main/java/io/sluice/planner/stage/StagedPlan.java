@@ -1,6 +1,8 @@
 package io.sluice.planner.stage;
 
 import io.sluice.core.layout.StateDescriptor;
+import io.sluice.core.lookup.UnidirectionalJoinSpec;
+import io.sluice.core.order.ProbeOrder;
 import io.sluice.core.result.LatestRowSpec;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.catalog.StreamSchema;
@@ -40,6 +42,19 @@ public record StagedPlan(List<Field> columns, Stage last, List<Integer> sinkKey)
       last = StageCutter.cut(plan.through(new LatestRowSpec(plan.columns(), sinkKey)).root(), sink);
     }
     return new StagedPlan(plan.columns(), last, sinkKey);
+  }
+
+  /** The streams whose events read a window of their own stream, and so need one order. */
+  public static Stream<StreamSchema> readInOwnOrder(Plan plan) {
+    return plan.root()
+        .drivingNodes()
+        .filter(
+            node ->
+                node instanceof PlanNode.Step step
+                    && step.operator() instanceof UnidirectionalJoinSpec join
+                    && join.order().ties() == ProbeOrder.Ties.BY_ARRIVAL)
+        .flatMap(PlanNode::drivingScans)
+        .map(PlanNode.Scan::stream);
   }
 
   /** Whether all the changes of one key come from one task, in the order of their causes. */

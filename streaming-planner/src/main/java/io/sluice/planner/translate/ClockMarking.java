@@ -3,6 +3,8 @@ package io.sluice.planner.translate;
 import io.sluice.planner.analysis.Algebra;
 import io.sluice.planner.analysis.RelExpressions;
 import io.sluice.planner.function.ClockOperator;
+import io.sluice.planner.function.SubqueryOperator;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rel.RelHomogeneousShuttle;
 import org.apache.calcite.rel.RelNode;
@@ -23,6 +25,12 @@ public final class ClockMarking extends RelHomogeneousShuttle {
       new RexShuttle() {
         @Override
         public RexNode visitCall(RexCall call) {
+          if (call.getOperator() instanceof SubqueryOperator subquery
+              && readsClock(subquery.definition().query())) {
+            throw ClockOperator.refusal(
+                "inside a subquery in an expression, which is read once, when an event arrives",
+                "use that event's time, or write a JOIN");
+          }
           return ClockOperator.isCurrentTime(call)
               ? Expressions.REX.makeCall(call.getType(), new ClockOperator(call), List.of())
               : super.visitCall(call);
@@ -47,6 +55,21 @@ public final class ClockMarking extends RelHomogeneousShuttle {
   public RelNode visit(RelNode rel) {
     RelNode marked = RelExpressions.rewrite(super.visit(rel), CALLS);
     return stamps.apply(marked instanceof LogicalJoin join ? withOwnConditions(join) : marked);
+  }
+
+  private static boolean readsClock(RelNode rel) {
+    List<RexNode> calls = new ArrayList<>();
+    RelExpressions.rewrite(
+        rel,
+        new RexShuttle() {
+          @Override
+          public RexNode visitCall(RexCall call) {
+            calls.add(call);
+            return super.visitCall(call);
+          }
+        });
+    return calls.stream().anyMatch(ClockOperator::isCurrentTime)
+        || rel.getInputs().stream().anyMatch(ClockMarking::readsClock);
   }
 
   /**

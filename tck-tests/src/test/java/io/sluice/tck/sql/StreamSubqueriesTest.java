@@ -155,6 +155,30 @@ class StreamSubqueriesTest {
     }
   }
 
+  @Test
+  void flinkRefusesAnEventThatReadsItsOwnPartitionedStream() throws Exception {
+    String onFlink = "EXPLAIN CREATE QUERY q WITH (ENGINE='flink') AS INSERT INTO target ";
+    String subquery = "SELECT id - (SELECT AVG(id) FROM %s#length(9)) AS d FROM %s";
+    try (Database database = new Database(Map.of("connectors", "memory", "filesDir", directory))) {
+      database.run(
+          "CREATE CONNECTION k WITH (TYPE='kafka', SERVER='127.0.0.1:1')",
+          "CREATE STREAM a (id BIGINT) WITH (TYPE='kafka', CONF_KEY='k', DATASOURCE='a')",
+          "CREATE STREAM b (id BIGINT) WITH (TYPE='kafka', CONF_KEY='k', DATASOURCE='b')",
+          "CREATE STREAM f (id BIGINT) WITH (TYPE='file', DATASOURCE='f.json')",
+          "CREATE SINK target WITH (TYPE='kafka', CONF_KEY='k', DATASOURCE='o')");
+
+      for (String query :
+          List.of(
+              subquery.formatted("a", "a"), "SELECT x.id FROM a x UNIDIRECTIONAL, a#lastevent y")) {
+        assertThatThrownBy(() -> database.rows(onFlink + query))
+            .hasMessageContaining("the partitions of 'a' have no common order");
+      }
+      for (String query : List.of(subquery.formatted("b", "a"), subquery.formatted("f", "f"))) {
+        assertThat(database.rows(onFlink + query)).anyMatch(line -> line.contains("on one task"));
+      }
+    }
+  }
+
   private static List<String> rows(Random random, int count) {
     return IntStream.range(0, count)
         .mapToObj(id -> id + "," + numberOrNull(random) + "," + numberOrNull(random))
