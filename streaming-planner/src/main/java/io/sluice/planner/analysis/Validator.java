@@ -160,6 +160,15 @@ final class Validator extends SqlValidatorImpl {
           throw SqlNodes.invalid(call, "a field of a STRUCT is read by its name, as in value.name");
         }
       }
+      case SCALAR_QUERY -> {
+        RelDataType row = deriveType(scope, call.operand(0));
+        if (row.isStruct() && row.getFieldCount() > 1) {
+          throw SqlNodes.invalid(
+              call,
+              "a subquery that stands for a value must select one column, and this one has "
+                  + row.getFieldCount());
+        }
+      }
       case ARRAY_TO_STRING -> {
         // With a text for NULL, Calcite takes only arrays of text.
         if (call.operandCount() == 3
