@@ -24,21 +24,12 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Execution(ExecutionMode.CONCURRENT)
 class FlinkCasesIT {
   private static final Path CASES = Path.of("../tck-tests/cases");
-  private static final String GATEWAYS_OWN = "which only the gateway has";
   private static final Map<String, String> REFUSALS =
       Map.of(
           "computed-columns.case topics",
           "is a stream of TYPE='mqtt'",
-          "on-tables-and-views.case q1",
-          GATEWAYS_OWN,
-          "on-tables-and-views.case q2",
-          GATEWAYS_OWN,
-          "on-tables-and-views.case q3",
-          GATEWAYS_OWN,
-          "on-tables-and-views.case q5",
-          GATEWAYS_OWN,
           "output-inside.case written",
-          GATEWAYS_OWN,
+          "which only the gateway has",
           "order-of-time-under-now.case counts",
           "is a materialized view",
           "replay-gives-no-partial-window.case q",
