@@ -31,7 +31,12 @@ final class Sandbox implements AutoCloseable {
   Sandbox(Mode mode) {
     if (mode == Mode.EMBEDDED) {
       jdbcUrl =
-          "jdbc:sluice:mem:" + UUID.randomUUID() + "?mqtt=" + broker.url() + "&filesDir=" + FILES;
+          "jdbc:sluice:mem:"
+              + UUID.randomUUID()
+              + "?lifetime=connections&mqtt="
+              + broker.url()
+              + "&filesDir="
+              + FILES;
     } else {
       Settings settings =
           Settings.DEFAULTS.with(Setting.MQTT, broker.url()).with(Setting.FILES_DIR, FILES);

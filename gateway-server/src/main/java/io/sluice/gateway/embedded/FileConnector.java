@@ -10,7 +10,7 @@ import java.sql.SQLException;
 
 /**
  * Serves {@code jdbc:sluice:file:directory}. The connections to one directory share an engine,
- * which stops with the last of them, so that another program can open the directory.
+ * which by default stops with the last of them, so that another program can open the directory.
  */
 public final class FileConnector extends EmbeddedConnector {
   private static final SharedEngines ENGINES = new SharedEngines();
@@ -35,6 +35,6 @@ public final class FileConnector extends EmbeddedConnector {
               + "name");
     }
     String directory = Path.of(given).toAbsolutePath().normalize().toString();
-    return ENGINES.connect(directory, url, settings.with(Setting.DATA_DIR, given), false);
+    return ENGINES.connect(directory, url, settings.with(Setting.DATA_DIR, given));
   }
 }

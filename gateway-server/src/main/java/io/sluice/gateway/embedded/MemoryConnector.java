@@ -14,13 +14,8 @@ public final class MemoryConnector extends EmbeddedConnector {
     return MEMORY_PREFIX;
   }
 
-  /**
-   * An engine lives as long as the JVM, so that a pool may close all its connections. That of a
-   * unit test does not, so that the next test begins afresh.
-   */
   @Override
   Channel channelFor(ConnectionUrl url, Settings settings) throws SQLException {
-    boolean isForTest = settings.clockStart().isPresent() || settings.replacesConnectors();
-    return ENGINES.connect(url.base(), url, settings, !isForTest);
+    return ENGINES.connect(url.base(), url, settings);
   }
 }

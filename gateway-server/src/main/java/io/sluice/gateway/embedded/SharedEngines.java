@@ -2,6 +2,7 @@ package io.sluice.gateway.embedded;
 
 import io.sluice.driver.protocol.Channel;
 import io.sluice.driver.url.ConnectionUrl;
+import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -22,26 +23,30 @@ final class SharedEngines {
 
   private final Map<String, Shared> engines = new HashMap<>();
 
-  /**
-   * Starts the engine of that name unless it runs already.
-   *
-   * @param outlivesConnections if not, one that is started now stops with its last connection
-   */
-  synchronized Channel connect(
-      String name, ConnectionUrl url, Settings settings, boolean outlivesConnections)
+  /** Starts the engine of that name unless it runs already. */
+  synchronized Channel connect(String name, ConnectionUrl url, Settings settings)
       throws SQLException {
+    boolean outlivesConnections = UrlSettings.outlivesConnections(url, settings);
     Shared shared =
         engines.computeIfAbsent(
             name, unused -> new Shared(new EmbeddedEngine(settings), outlivesConnections));
-    UrlSettings.requireSame(url, shared.engine.settings());
+    UrlSettings.requireSame(url, shared.engine.settings(), shared.outlivesConnections);
     shared.connections++;
     return shared.engine.connect(() -> release(name, shared));
   }
 
-  private synchronized void release(String name, Shared shared) {
-    if (--shared.connections == 0 && !shared.outlivesConnections) {
+  private void release(String name, Shared shared) {
+    synchronized (this) {
+      if (--shared.connections > 0 || shared.outlivesConnections) {
+        return;
+      }
       engines.remove(name);
-      shared.engine.close();
+      if (shared.engine.settings().text(Setting.DATA_DIR).isPresent()) {
+        // The next engine of the directory has to wait for this.
+        shared.engine.close();
+        return;
+      }
     }
+    shared.engine.close();
   }
 }

@@ -26,6 +26,7 @@ final class UrlSettings {
 
   private static final String CLOCK = "clock";
   private static final String CONNECTORS = "connectors";
+  private static final String LIFETIME = "lifetime";
   private static final Instant MANUAL_START = Instant.parse("2024-01-01T00:00:00Z");
 
   /** Taken for a part of the name, it would leave a test with real connectors. */
@@ -53,7 +54,12 @@ final class UrlSettings {
                 CONNECTORS,
                 "real",
                 "With memory, INSERT replaces each source and lookup table, and SELECT reads each"
-                    + " sink."));
+                    + " sink."),
+            DriverProperty.describe(
+                LIFETIME,
+                "jvm",
+                "With connections the engine stops with its last connection, as that of a directory"
+                    + " does by default."));
     return Streams.concat(DriverProperty.describeAll().stream(), settings, ofTests)
         .toArray(DriverPropertyInfo[]::new);
   }
@@ -80,8 +86,27 @@ final class UrlSettings {
     return settings;
   }
 
+  /**
+   * An engine in memory lives as long as the JVM, so that a pool may close all its connections. By
+   * default that of a directory does not, nor that of a unit test, so that the next test begins
+   * afresh.
+   */
+  static boolean outlivesConnections(ConnectionUrl url, Settings settings) {
+    boolean isBrief =
+        settings.text(Setting.DATA_DIR).isPresent()
+            || settings.clockStart().isPresent()
+            || settings.replacesConnectors();
+    String text = url.given(LIFETIME).orElse(isBrief ? "connections" : "jvm").strip();
+    if (!text.matches("(?i)jvm|connections")) {
+      throw refuse(LIFETIME, text, "jvm or connections");
+    }
+    return text.equalsIgnoreCase("jvm");
+  }
+
   /** Refuses a URL that asks for other settings than its engine is running with. */
-  static void requireSame(ConnectionUrl url, Settings running) throws SQLException {
+  static void requireSame(ConnectionUrl url, Settings running, boolean outlives)
+      throws SQLException {
+    requireSame(url, LIFETIME, outlivesConnections(url, running) == outlives);
     for (Setting setting : ALL) {
       requireSame(
           url, setting.property(), url.given(setting.property()).equals(running.text(setting)));

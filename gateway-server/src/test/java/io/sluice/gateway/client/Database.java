@@ -52,6 +52,7 @@ final class Database implements AutoCloseable {
     Properties properties = new Properties();
     if (mode == Mode.EMBEDDED) {
       given.forEach((setting, value) -> properties.setProperty(setting.property(), value));
+      properties.setProperty("lifetime", "connections");
       url = "jdbc:sluice:mem:" + UUID.randomUUID();
     } else {
       Settings settings = Settings.DEFAULTS;

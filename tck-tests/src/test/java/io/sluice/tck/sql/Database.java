@@ -34,7 +34,7 @@ final class Database implements AutoCloseable {
   }
 
   Database(Map<String, ?> settings) throws SQLException {
-    this("jdbc:sluice:mem:" + UUID.randomUUID(), settings);
+    this("jdbc:sluice:mem:" + UUID.randomUUID() + "?lifetime=connections", settings);
   }
 
   /** The engine of a data directory, which stops when this is closed. */

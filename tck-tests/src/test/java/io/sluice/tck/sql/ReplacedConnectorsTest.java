@@ -18,6 +18,7 @@ import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.zip.GZIPOutputStream;
@@ -370,6 +371,25 @@ class ReplacedConnectorsTest {
 
     assertThat(db.rows("SELECT v FROM o")).containsExactly("1", "2");
     refused(onFlink.formatted("r", "m"), "Flink reads Kafka and files");
+  }
+
+  @Test
+  void theUrlCanChooseTheLifetimeOfAnEngine() throws SQLException {
+    String brief = "jdbc:sluice:mem:brief?lifetime=connections";
+    String lasting = "jdbc:sluice:mem:lasting?connectors=memory&lifetime=jvm";
+    for (String url : List.of(brief, lasting)) {
+      try (Connection first = DriverManager.getConnection(url)) {
+        first.createStatement().execute("CREATE TABLE t (v BIGINT)");
+      }
+      try (Connection second = DriverManager.getConnection(url)) {
+        assertThat(Results.rows(second, "SHOW TABLES")).hasSize(url.equals(brief) ? 0 : 1);
+      }
+    }
+
+    assertFails("08001", () -> DriverManager.getConnection(lasting.replace("jvm", "connections")))
+        .hasMessageContaining("another lifetime");
+    assertFails("08001", () -> DriverManager.getConnection(brief + "s"))
+        .hasMessageContaining("jvm or connections");
   }
 
   @Test
