@@ -3,7 +3,6 @@ package io.sluice.gateway.client;
 import static io.sluice.gateway.client.Database.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.engine.settings.Setting;
 import io.sluice.gateway.client.Database.Mode;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -16,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -89,9 +89,9 @@ class ConnectionTest {
 
   @Test
   void anEmbeddedEngineIsSharedByNameAndOutlivesItsConnections() throws Exception {
-    String url;
-    try (Database db = new Database(Mode.EMBEDDED, Map.of(Setting.MAX_OPEN_QUERIES, "5"))) {
-      url = db.url();
+    String url = "jdbc:sluice:mem:" + UUID.randomUUID();
+    try (Connection first = DriverManager.getConnection(url + "?maxOpenQueries=5")) {
+      first.createStatement().execute("CREATE STREAM s (v BIGINT) WITH (TYPE='memory')");
     }
     try (Connection again = DriverManager.getConnection(url + "?maxOpenQueries=5")) {
       assertThat(again.createStatement().executeUpdate("INSERT INTO s VALUES (1)")).isEqualTo(1);
