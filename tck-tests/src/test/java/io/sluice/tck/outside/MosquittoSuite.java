@@ -345,6 +345,30 @@ class MosquittoSuite {
     awaitStored(4);
   }
 
+  /** MQTT 3 sends them for each subscription, and once more if that ends before their answers. */
+  @ParameterizedTest
+  @ValueSource(strings = {"", RETAINED})
+  void retainedMessagesCountOnceThroughQuickRestartsInVersion3(String keys) throws Exception {
+    sluice.run(
+        "CREATE OR REPLACE CONNECTION b WITH (PROTOCOL_VERSION='3.1.1', KEEP_ALIVE='2s', SERVER='%s')"
+            .formatted(relay.url()));
+    for (int n = 0; n < 60; n++) {
+      send("a/" + n, n, 1, true);
+    }
+    stream("a/+", keys);
+    awaitStored(60);
+    // Only the answer to a ping shows that the broker has no more.
+    Thread.sleep(keys.isEmpty() ? 0 : 3000);
+    sluice.run("ALTER STREAM s SET (RETAIN='2h')");
+    for (int restart = 0; restart < 4; restart++) {
+      sluice.close();
+      sluice.start();
+    }
+    broker.publish("a/0", events(60, 61));
+
+    awaitStored(61);
+  }
+
   @Test
   void aSessionFollowsItsConnectionAndIsLeftNowhere() throws Exception {
     String replace = "CREATE OR REPLACE CONNECTION b WITH (CLIENT_ID='own', SERVER='%s')";

@@ -1,6 +1,7 @@
 package io.sluice.connectors.source.mqtt;
 
 import io.sluice.connectors.client.mqtt.SessionTerms;
+import io.sluice.connectors.spi.Position;
 import io.sluice.connectors.spi.Resumption;
 import io.sluice.core.time.WallClock;
 import java.time.Duration;
@@ -23,6 +24,9 @@ final class MqttSession {
 
   /** The same for those of them that it still has, until it subscribes to their successors. */
   static final String REPLACED_KEY = "mqtt-replaced";
+
+  /** The same for {@link #retainedSettled}, which holds unless it is empty. */
+  static final String SETTLED_KEY = "mqtt-retained";
 
   /** How long the broker keeps the session of an instance that is not journalled. */
   static final Duration EXPIRY = Duration.ofMinutes(10);
@@ -52,6 +56,16 @@ final class MqttSession {
   boolean begun;
 
   boolean subscribed;
+
+  /**
+   * Whether the broker holds no retained message that the stream is still due. In MQTT 3 it then
+   * holds only those of later subscriptions, even if it marks them as sent before.
+   */
+  boolean retainedSettled;
+
+  /** Whether the broker keeps the session when a connection ends. */
+  boolean canBeResumed = true;
+
   Loss loss = Loss.NONE;
 
   /** The wall time before which nothing is missing. */
@@ -77,12 +91,18 @@ final class MqttSession {
             .orElse(null);
     session.formerFilters = filters(resumption.offsets(), FORMER_KEY);
     session.replacedFilters = filters(resumption.offsets(), REPLACED_KEY);
+    session.retainedSettled =
+        !session.isMoving() && !resumption.offsets().getOrDefault(SETTLED_KEY, "").isEmpty();
     return session;
   }
 
   static List<String> filters(Map<String, String> offsets, String key) {
     String all = offsets.getOrDefault(key, "");
     return all.isEmpty() ? List.of() : List.of(all.split(",", -1));
+  }
+
+  static Position settled(boolean is) {
+    return new Position(SETTLED_KEY, is ? "settled" : "");
   }
 
   boolean isMoving() {

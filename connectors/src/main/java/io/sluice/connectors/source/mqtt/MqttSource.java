@@ -158,6 +158,7 @@ record MqttSource(
       }
       if (session.bookmark != null) {
         offsets.put(Bookmark.KEY, session.bookmark.toPosition().offset());
+        offsets.put(MqttSession.SETTLED_KEY, MqttSession.settled(!session.canBeResumed).offset());
       }
       return Optional.of(offsets);
     }

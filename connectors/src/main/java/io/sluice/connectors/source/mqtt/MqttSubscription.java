@@ -16,6 +16,7 @@ import io.sluice.connectors.spi.ReturnPath;
 import io.sluice.connectors.spi.SourceListener;
 import io.sluice.connectors.support.Payloads;
 import io.sluice.connectors.support.Reconnector;
+import io.sluice.core.time.WallClock;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.UnknownHostException;
@@ -49,10 +50,14 @@ final class MqttSubscription implements Reconnector.Link {
   private boolean heldSincePong;
   private boolean skipsRetained;
 
+  /** The wall time at which the broker was first known to have the filters. */
+  private long subscribedAt = Long.MAX_VALUE;
+
   private MqttSubscription(MqttSource source, MqttSession session, BrokerLink link) {
     this.source = source;
     this.session = session;
     this.link = link;
+    session.canBeResumed = session.journalled || link.isVersion5();
     this.returnPath = session.returnPath.over(link);
     // A message at QoS 2 is the client's before anyone could store it.
     this.qos = session.journalled ? Math.min(source.qos(), 1) : source.qos();
@@ -95,16 +100,11 @@ final class MqttSubscription implements Reconnector.Link {
     }
   }
 
-  /** Whether the broker keeps the session when the connection ends. */
-  private boolean canBeResumed() {
-    return session.journalled || link.isVersion5();
-  }
-
   @Override
   public Optional<String> gap() {
     if (!link.sessionPresent() || session.loss == Loss.CERTAIN) {
       return Optional.of(
-          canBeResumed()
+          session.canBeResumed
               ? SESSION_LOST
               : "in MQTT 3 only a journalled stream has a session at the broker");
     }
@@ -123,8 +123,10 @@ final class MqttSubscription implements Reconnector.Link {
       while (true) {
         if (session.isMoving() && session.subscribed) {
           session.replacedFilters = List.of();
+          listener.onPosition(MqttSession.settled(false));
           listener.onPosition(new Position(MqttSession.REPLACED_KEY, ""));
         }
+        settleRetained(listener);
         handle(early.isEmpty() ? link.read() : early.remove(), listener);
         tellGap(listener, false);
       }
@@ -222,6 +224,20 @@ final class MqttSubscription implements Reconnector.Link {
     }
   }
 
+  /** Once the broker's queue has been empty since the subscription, all that was due has come. */
+  private void settleRetained(SourceListener listener) throws InterruptedException {
+    if (session.retainedSettled || link.isVersion5() || !session.subscribed) {
+      return;
+    }
+    subscribedAt = Math.min(subscribedAt, WallClock.SYSTEM.millis());
+    if (session.bookmark != null
+        && (redeliveries == null || redeliveries.isEmpty())
+        && (overflow.emptySince() > subscribedAt || (skipsRetained && link.sessionAbsent()))) {
+      session.retainedSettled = true;
+      listener.onPosition(MqttSession.settled(true));
+    }
+  }
+
   /** A new session gives the same ids to other messages. */
   private void forgetIds(SourceListener listener) throws InterruptedException {
     if (session.bookmark != null) {
@@ -272,7 +288,7 @@ final class MqttSubscription implements Reconnector.Link {
     int receivedQos = received.qos();
     if ((receivedQos == 2 && session.unreleased.get(id))
         || (overlap != null && overlap.isCopy(received))
-        || (received.retained() && !received.duplicate() && hasTakenRetained(received.topic()))) {
+        || (received.retained() && hasTakenRetained(received))) {
       session.awaitStored();
       link.acknowledge(id, receivedQos);
       return;
@@ -309,9 +325,12 @@ final class MqttSubscription implements Reconnector.Link {
     }
   }
 
-  private boolean hasTakenRetained(String topic) {
-    return skipsRetained
-        || session.formerFilters.stream().anyMatch(filter -> Topics.covers(filter, topic));
+  private boolean hasTakenRetained(Incoming.Publish message) {
+    return message.duplicate()
+        ? session.retainedSettled
+        : skipsRetained
+            || session.formerFilters.stream()
+                .anyMatch(filter -> Topics.covers(filter, message.topic()));
   }
 
   private void tellGap(SourceListener listener, boolean end) throws InterruptedException {
