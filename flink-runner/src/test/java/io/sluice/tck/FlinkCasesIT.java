@@ -66,8 +66,11 @@ class FlinkCasesIT {
         List<Block> blocks = CaseFiles.parse(file, "");
         if (Pattern.compile(System.getProperty("case", "")).matcher(file.toString()).find()
             && blocks.stream().anyMatch(block -> block.kind() == Block.Kind.OPEN)) {
-          cases.add(Arguments.of(file, 1));
           cases.add(Arguments.of(file, 3));
+          // With one task the operators are the same, and only time takes another way.
+          if (folder.equals("time") || folder.equals("late")) {
+            cases.add(Arguments.of(file, 1));
+          }
         }
       }
     }
